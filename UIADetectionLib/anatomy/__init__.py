@@ -1,0 +1,1 @@
+"""Names for arteries and for the sites of aneurysms."""

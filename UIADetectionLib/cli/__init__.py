@@ -1,0 +1,1 @@
+"""The uiadetect command, which is also the panel's child process."""

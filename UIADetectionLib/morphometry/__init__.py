@@ -1,0 +1,1 @@
+"""The training-free detector: voxels further from the centreline than their artery explains."""

@@ -1,0 +1,1 @@
+"""The trained detector, run along the arteries."""

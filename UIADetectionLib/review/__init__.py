@@ -1,0 +1,1 @@
+"""A reader's verdicts and edits, laid over an analysis."""

@@ -1,0 +1,1 @@
+"""From a mark to a measured aneurysm, its risk scores and its growth."""

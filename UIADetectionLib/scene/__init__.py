@@ -1,0 +1,1 @@
+"""Results as MRML nodes. The only package that knows RAS."""

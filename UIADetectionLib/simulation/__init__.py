@@ -1,0 +1,1 @@
+"""Synthetic anatomy and scans, for the phantom and for training."""
