@@ -1,0 +1,102 @@
+"""What is known about each case: from a lesion table, a folder of label maps, or a data set that holds both."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..errors import InputError
+from .label_maps import lesions_in, read_label_map
+from .lesion_table import read_lesion_table
+from .matching import Lesion
+
+_IMAGE_ENDINGS = (".seg.nrrd", ".nii.gz", ".nii", ".nrrd", ".nhdr", ".mha", ".mhd")
+
+
+@dataclass(frozen=True, eq=False)
+class KnownCase:
+    patient: str
+    lesions: tuple[Lesion, ...] = ()
+    """Empty for a normal case."""
+    ignored: tuple[Lesion, ...] = ()
+    """Such as treated aneurysms: not to be found, and a mark on one is not false."""
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    cases: dict[str, KnownCase]
+    lists_every_case: bool = False
+    """True for a data set with `images/`. Otherwise a case that is not listed is a normal one."""
+
+
+def read_truth(path: Path, outlines: bool = True, ignored_labels: tuple[int, ...] = ()) -> Truth:
+    """Where there is a table it defines the lesions, and label maps only add outlines, unless `outlines` is off."""
+    if not path.exists():
+        raise InputError("The truth's path does not exist.")
+    table = path if path.is_file() else path / "lesions.csv"
+    scans = _images_in(path / "images")
+    maps = _images_in(path / "labels") or _images_in(path)
+    if not (table.is_file() or maps or scans):
+        raise InputError("The truth's folder holds no label maps, lesions.csv, labels folder or images folder.")
+    if ignored_labels and table.is_file():
+        raise InputError("Labels can be ignored only where the truth is label maps, with no lesion table.")
+    cases = {name: KnownCase(name) for name in scans}
+    if table.is_file():
+        cases |= _tabled_cases(table)
+        for name in maps if outlines else ():
+            cases[name] = _with_outlines(cases.get(name, KnownCase(name)), maps[name])
+    else:
+        for name, file in maps.items():
+            lesions = _lesions_of(file)
+            ignored = tuple(lesion for lesion in lesions if int(lesion.name) in ignored_labels)
+            cases[name] = KnownCase(name, tuple(lesion for lesion in lesions if lesion not in ignored), ignored)
+    return Truth(dict(sorted(cases.items())), bool(scans))
+
+
+def _images_in(folder: Path) -> dict[str, Path]:
+    images: dict[str, Path] = {}
+    for file in sorted(folder.glob("[!.]*")):
+        name = _case_name(file.name)
+        if name != file.name and images.setdefault(name, file) != file:
+            raise InputError(f"The truth holds both {images[name].name} and {file.name} for one case.")
+    return images
+
+
+def _case_name(file_name: str) -> str:
+    return next((file_name[: -len(end)] for end in _IMAGE_ENDINGS if file_name.lower().endswith(end)), file_name)
+
+
+def _tabled_cases(table: Path) -> dict[str, KnownCase]:
+    lesions: dict[str, list[Lesion]] = defaultdict(list)
+    patients = {}
+    for row in read_lesion_table(table):
+        name = _case_name(row.case)
+        known = lesions[name]
+        if row.lesion:
+            known.append(replace(row.lesion, name=row.lesion.name or str(len(known) + 1)))
+        if row.patient:
+            patients[name] = row.patient
+    return {name: KnownCase(patients.get(name, name), tuple(known)) for name, known in lesions.items()}
+
+
+def _lesions_of(file: Path) -> tuple[Lesion, ...]:
+    try:
+        return lesions_in(*read_label_map(file))
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
+
+
+def _with_outlines(case: KnownCase, file: Path) -> KnownCase:
+    """Pairing by position also catches a table in RAS or in voxels, which would otherwise score as all missed."""
+    mapped = _lesions_of(file)
+    if mapped and not case.lesions:
+        raise InputError(f"{file.name} holds an aneurysm, but the lesion table lists none for that case.")
+    lesions = []
+    for lesion in case.lesions:
+        distances = {other: float(((other.centre - lesion.centre) ** 2).sum() ** 0.5) for other in mapped}
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        if nearest is None or distances[nearest] > max(lesion.radius_mm, nearest.radius_mm):
+            raise InputError(f"{file.name} has no label where the table puts lesion {lesion.name}; is it in LPS mm?")
+        lesions.append(replace(lesion, voxels=nearest.voxels, volume_mm3=lesion.volume_mm3 or nearest.volume_mm3))
+    return replace(case, lesions=tuple(lesions))
