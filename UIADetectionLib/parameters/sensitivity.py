@@ -31,6 +31,13 @@ class Sensitivity(Group):
         "With the network, findings that score less go to the low-confidence tier.",
         limits=(0, 1),
     )
+    network_v_min: float = parameter(
+        2.0,
+        "Network volume limit",
+        "Smallest network detection that is kept when V_min is 18.8 mm³. The published limits are 0, 5, 6 and 7.",
+        unit="mm³",
+        limits=(0, 50),
+    )
 
 
 SENSITIVITY_PRESETS = {
