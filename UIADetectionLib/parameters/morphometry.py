@@ -2,9 +2,34 @@
 
 from dataclasses import dataclass
 
-from .declaration import Group
+from .declaration import Group, parameter
 
 
 @dataclass(frozen=True)
 class Morphometry(Group):
-    pass
+    working_spacing: float = parameter(
+        0.62,
+        "Working voxel",
+        "Finer voxels are pooled, up to this size, before centrelines are drawn. 0 keeps the scan's voxels.",
+        unit="mm",
+        limits=(0, 1),
+        paper=0.0,
+    )
+    d_dil: float = parameter(
+        0.0,
+        "D_dil",
+        "The skeleton is dilated and closed by this much and thinned again, which merges tiny parallel branches.",
+        unit="mm",
+        limits=(0, 2),
+        paper=0.7,
+    )
+    d_link: float = parameter(1.0, "d_link", "Centre points this close are linked.", unit="mm", limits=(0, 5))
+    d_latch: float = parameter(
+        2.0, "d_latch", "A branch end this close to another piece's centre point joins it.", unit="mm", limits=(0, 10)
+    )
+    smooth_centrelines: bool = parameter(
+        True,
+        "Smooth centrelines",
+        "Drop spurs and tiny loops, and place centre points between voxels.",
+        paper=False,
+    )

@@ -1,0 +1,87 @@
+"""Points joined by edges: what the centrelines are while they are being edited."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from ...volume import Array
+from .lattice import components
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    points: Array
+    radii: Array
+    edges: Array
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.maximum(np.linalg.norm(self.points[self.edges[:, 0]] - self.points[self.edges[:, 1]], axis=1), 1e-6)
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        """Edge lengths, both ways."""
+        both = np.concatenate([self.edges, self.edges[:, ::-1]]).astype(np.int32)
+        return csr_array((np.tile(self.lengths, 2), tuple(both.T)), shape=(len(self), len(self)))
+
+    @cached_property
+    def degree(self) -> Array:
+        return np.bincount(self.edges.ravel(), minlength=len(self))
+
+    @cached_property
+    def piece(self) -> Array:
+        return components(len(self), self.edges)
+
+    @cached_property
+    def branches(self) -> list[Array]:
+        """Runs of points from junction or end to junction or end. A lone point is in none."""
+        starts, linked = self.matrix.indptr.tolist(), self.matrix.indices.tolist()
+        passing = (self.degree == 2).tolist()
+        seen, branches = [False] * len(self), []
+        # Points of degree two come last, and start a branch only on a ring with no junction.
+        for first in np.argsort(self.degree == 2, kind="stable").tolist():
+            if seen[first]:
+                continue
+            seen[first] = True
+            for point in linked[starts[first] : starts[first + 1]]:
+                if seen[point]:
+                    continue
+                path = [first, point]
+                while passing[point] and not seen[point]:
+                    seen[point] = True
+                    point = linked[starts[point]] + linked[starts[point] + 1] - path[-2]
+                    path.append(point)
+                branches.append(np.array(path))
+        return branches
+
+    def dead_ends(self) -> list[Array]:
+        """The branches that run from a tip to a junction, in that order."""
+        oriented = (branch if self.degree[branch[0]] == 1 else branch[::-1] for branch in self.branches)
+        return [branch for branch in oriented if self.degree[branch[0]] == 1 and self.degree[branch[-1]] > 2]
+
+    def length_of(self, path: Array) -> float:
+        return float(np.linalg.norm(np.diff(self.points[path], axis=0), axis=1).sum())
+
+    def distance_from(self, sources: Array, limit: float = np.inf) -> Array:
+        """mm along the edges to the nearest of the sources."""
+        return np.asarray(dijkstra(self.matrix, indices=sources, min_only=True, limit=limit))
+
+    def subset(self, keep: Array) -> Graph:
+        edges = (np.cumsum(keep) - 1)[self.edges[keep[self.edges].all(axis=1)]]
+        return Graph(self.points[keep], self.radii[keep], edges)
+
+    def neighbour_mean(self, values: Array) -> Array:
+        """For each point, the mean of its neighbours' values; a tip or a lone point keeps its own."""
+        matrix = self.matrix
+        weights = np.repeat((self.degree > 1) / np.maximum(self.degree, 1), self.degree)
+        mean = csr_array((weights, matrix.indices, matrix.indptr), shape=matrix.shape) @ values
+        mean[self.degree < 2] = values[self.degree < 2]
+        return np.asarray(mean)

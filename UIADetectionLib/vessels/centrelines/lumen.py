@@ -1,0 +1,107 @@
+"""The inside of the arteries on a working grid: neighbours, depth and wall."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ...errors import InputError
+from ...volume import Array, Grid
+from ...voxel_set import VoxelSet
+from ..arteries import WALL, Arteries
+from .lattice import FACES, STEPS, neighbour_table, without_holes
+
+WALL_SAMPLES = 10
+"""A radius is the mean distance to this many wall points, since the nearest alone is a staircase's inner corner."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lumen:
+    arteries: Arteries
+    voxels: VoxelSet
+
+    @cached_property
+    def neighbours(self) -> Array:
+        return neighbour_table(self.voxels)
+
+    @cached_property
+    def depth(self) -> Array:
+        """d_e: mm from each voxel to the nearest one outside. An exact transform, taken one axis at a time."""
+        count = len(self.voxels)
+        squared = np.append(np.full(count, np.inf, np.float32), np.float32(0))
+        for spacing, steps in zip(self.voxels.grid.spacing, FACES, strict=True):
+            earlier = squared.copy()
+            for step in steps:
+                rows = reached = np.arange(count)
+                distance = spacing
+                while len(rows):
+                    reached = self.neighbours[step][reached]
+                    best = np.minimum(squared[rows], earlier[reached] + np.float32(distance**2))
+                    squared[rows] = best
+                    distance += spacing
+                    going = best > distance**2
+                    rows, reached = rows[going], reached[going]
+        return np.sqrt(squared[:count])
+
+    def smoothed(self, values: Array) -> Array:
+        """Values of the voxels after a 1-2-1 filter along each axis, with zeros outside."""
+        values = np.append(values, values.dtype.type(0))
+        for back, forth in FACES:
+            values = (values[self.neighbours[back]] + 2 * values + values[self.neighbours[forth]]) / 4
+        return values[:-1]
+
+    @cached_property
+    def wall(self) -> cKDTree:
+        """Points where the fill crosses the wall's level between two voxels. The field of view's edge is no wall."""
+        grid, band, count = self.voxels.grid, self.arteries.band, len(self.voxels)
+        fill = np.append(self.arteries.fill, 0).astype(np.float32)
+        crossings, in_view = [], []
+        for step in np.ravel(FACES):
+            inner = self.voxels.index[self.neighbours[step, :count] == count]
+            outer = inner + STEPS[step]
+            share = np.full(len(inner), 0.5)
+            if not self.arteries.is_binary:
+                high, low = fill[band.rows_at(inner)], fill[band.rows_at(outer)]
+                share = np.clip((high - WALL + 0.5) / np.maximum(high - low, 1), 0, 1)
+            crossings.append(inner + share[:, None] * STEPS[step])
+            in_view.append(grid.contains(outer))
+        index, seen = np.concatenate(crossings), np.concatenate(in_view)
+        return point_finder(grid.to_lps(index[seen] if seen.any() else index))
+
+    def radii_at(self, points: Array) -> Array:
+        """The radius of the largest ball that fits around each point."""
+        nearest = list(range(1, min(WALL_SAMPLES, self.wall.n) + 1))
+        return np.asarray(self.wall.query(points, nearest)[0].mean(axis=1))
+
+
+def point_finder(points: Array) -> cKDTree:
+    """A k-d tree that is quick to build."""
+    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+
+
+@lru_cache(maxsize=1)  # Tracing and fitting ask for the same lumen in turn.
+def lumen_of(arteries: Arteries, working_spacing: float) -> Lumen:
+    if not len(arteries.mask):
+        raise InputError("No arteries were found, so no centrelines can be drawn.")
+    pooled = _pooled(arteries, np.maximum((working_spacing / arteries.grid.spacing).astype(int), 1))
+    arteries = pooled if len(pooled.mask) else arteries
+    return Lumen(arteries, without_holes(arteries.mask))
+
+
+def _pooled(arteries: Arteries, factors: Array) -> Arteries:
+    """The mean fill of blocks of voxels."""
+    if (factors == 1).all():
+        return arteries
+    affine = arteries.grid.affine.copy()
+    affine[:3, 3] = arteries.grid.to_lps((factors - 1) / 2)
+    affine[:3, :3] *= factors
+    grid = Grid(tuple((-(-np.array(arteries.grid.shape) // factors)).tolist()), affine)
+    index = np.unravel_index(arteries.band.flat, arteries.grid.shape)
+    blocks = np.ravel_multi_index(tuple(along // by for along, by in zip(index, factors, strict=True)), grid.shape)
+    order = np.argsort(blocks, kind="stable")
+    starts = np.flatnonzero(np.diff(blocks[order], prepend=-1))
+    fill = np.add.reduceat(arteries.fill[order], starts, dtype=np.int64) / factors.prod()
+    return Arteries(VoxelSet(grid, blocks[order[starts]]), np.rint(fill).astype(np.uint8))

@@ -1,0 +1,66 @@
+"""From arteries to their centreline tree."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...parameters import Morphometry
+from ...volume import Array
+from ..arteries import Arteries
+from ..tree import Tree
+from .graph import Graph
+from .inlets import find_inlets
+from .lattice import STEPS, closed, dilated, neighbour_pairs, neighbour_table, without_holes
+from .linking import joined, without_short_loops, without_spurs
+from .lumen import Lumen, lumen_of
+from .thinning import skeleton_rows
+
+SHORTEST_LOOP_MM = 8.0
+SMOOTHING_PASSES = 4
+
+
+def trace_centrelines(arteries: Arteries, settings: Morphometry) -> Tree:
+    """Centre points about a working voxel apart. Dead ends run into sacs as well as along arteries."""
+    lumen = lumen_of(arteries, settings.working_spacing)
+    thinned, rows = lumen, skeleton_rows(lumen)
+    if settings.d_dil:
+        merged = without_holes(closed(dilated(lumen.voxels.subset(rows), settings.d_dil), settings.d_dil))
+        thinned = Lumen(Arteries.from_mask(merged), merged)
+        rows = skeleton_rows(thinned)
+    skeleton = thinned.voxels.subset(rows)
+    points = _on_ridge(thinned, rows) if settings.smooth_centrelines else skeleton.points
+    graph = Graph(points, lumen.radii_at(points), neighbour_pairs(neighbour_table(skeleton), range(14, 27)))
+    if settings.smooth_centrelines:
+        graph = without_spurs(without_short_loops(graph, SHORTEST_LOOP_MM))
+        graph = _smoothed(graph, lumen)
+    else:
+        graph = without_short_loops(graph, 0)
+    graph = joined(graph, settings.d_link, settings.d_latch)
+    return Tree(
+        graph.points,
+        graph.radii,
+        graph.edges,
+        graph.distance_from(find_inlets(graph)),
+        np.concatenate([np.empty(0, int), *graph.branches]),
+        np.cumsum([0, *map(len, graph.branches)]),
+    )
+
+
+def _on_ridge(lumen: Lumen, rows: Array) -> Array:
+    """Each skeleton voxel's centre, moved towards the deepest of its neighbours."""
+    grid = lumen.voxels.grid
+    depth = np.append(lumen.smoothed(lumen.depth), -np.inf)[lumen.neighbours[:, rows]]
+    weight = np.maximum(depth - depth[13] + 0.6 * grid.spacing.min(), 0)
+    return grid.to_lps(lumen.voxels.index[rows] + (weight / weight.sum(axis=0)).T @ STEPS)
+
+
+def _smoothed(graph: Graph, lumen: Lumen) -> Graph:
+    def blurred(values: Array) -> Array:
+        for _ in range(SMOOTHING_PASSES):
+            values = (values + 2 * graph.neighbour_mean(values)) / 3
+        return values
+
+    points = blurred(graph.points)
+    points += blurred(graph.points - points)  # Gives back what blurring takes off a bend.
+    radii = lumen.radii_at(points)
+    return Graph(points, (radii + 2 * graph.neighbour_mean(radii)) / 3, graph.edges)
