@@ -1,4 +1,7 @@
-"""The 13 aneurysm sites of the RSNA 2025 challenge, as the strings that findings.json holds."""
+"""The 13 aneurysm sites of the RSNA 2025 challenge, as the strings that findings.json holds.
+
+Where the artery is plain but its side is not, as where the two ACAs touch, the site is the artery alone: "ACA".
+"""
 
 from typing import Literal
 
@@ -33,4 +36,5 @@ def side_of(site: str) -> Side | None:
 
 def artery_of(site: str) -> str | None:
     """One of `PAIRED_ARTERIES` and `UNPAIRED_ARTERIES`, or None for an undetermined site."""
-    return site.removeprefix(f"{side_of(site)} ") if site in SITES else None
+    artery = site.removeprefix(f"{side_of(site)} ")
+    return artery if artery in PAIRED_ARTERIES + UNPAIRED_ARTERIES else None

@@ -64,13 +64,13 @@ def wall_points(voxels: VoxelSet) -> Array:
 
 
 def _lesion(voxels: VoxelSet, name: str) -> Lesion:
-    # Voxel centres stop short of the wall by about a quarter of a voxel at their farthest.
-    margin = float(voxels.grid.spacing.min()) / 4
+    # Voxel centres stop short of the wall.
+    margin = float(voxels.grid.spacing.min()) / 2
     wall = wall_points(voxels)
     reach = np.linalg.norm(wall - voxels.centre, axis=1)
     if reach.max() > LARGEST_RADIUS_MM:
         raise InputError(f"This is not a map of aneurysms: label {name} is {2 * reach.max():.0f} mm across.")
     chord = cdist(wall[np.argsort(reach)[-500:]], wall).max()
     return Lesion(
-        voxels.centre, float(reach.max()) + margin, float(chord) + 2 * margin, voxels.volume_mm3, None, voxels, name
+        voxels.centre, float(reach.max()) + margin, float(chord) + margin, voxels.volume_mm3, None, voxels, name
     )

@@ -17,6 +17,7 @@ CENTRE = ("l_mm", "p_mm", "s_mm")
 SIZES = ("radius_mm", "max_diameter_mm", "volume_mm3")
 COLUMNS = ("case", "patient", "lesion", "site", *CENTRE, *SIZES)
 _UNKNOWN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def _below_header(header: list[str], lines: list[tuple[int, list[str]]]) -> list
 def _row(cells: dict[str, str], decimal_comma: bool) -> Row:
     if not cells.get("case"):
         raise ValueError("its case is empty")
+    if cells["case"].lower() in _SUMMARY_ROWS:
+        raise ValueError("it sums up other rows, so delete it")
     numbers = {column: _number(column, cells.get(column, ""), decimal_comma) for column in CENTRE + SIZES}
     case, patient = cells["case"], cells.get("patient") or None
     if all(number is None for number in numbers.values()):
