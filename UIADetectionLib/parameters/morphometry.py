@@ -33,3 +33,13 @@ class Morphometry(Group):
         "Drop spurs and tiny loops, and place centre points between voxels.",
         paper=False,
     )
+    refine_candidates: bool = parameter(
+        True, "Candidate refinement", "Cut centrelines that run into a sac, where they would hide it."
+    )
+    e_out_re: float = parameter(
+        60.0, "E_out,re", "E_out of the first detection, near which dead ends are cut.", unit="%", limits=(50, 99.9)
+    )
+    r_cull: float = parameter(
+        10.0, "R_cull", "Dead ends this close to a first candidate may be cut.", unit="mm", limits=(0, 50)
+    )
+    d_cull: float = parameter(6.6, "d_cull", "The longest dead end that is cut.", unit="mm", limits=(0, 30))
