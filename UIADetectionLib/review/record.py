@@ -1,0 +1,82 @@
+"""What a reader has decided about one scan. These are values: `case.Case` makes the changes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from ..findings import Finding
+from ..parameters import Sensitivity
+from ..volume import Array
+
+Verdict = Literal["accepted", "rejected", "uncertain", "treated"]
+Edit = Literal["neck", "outline"]
+
+REASONS: dict[Verdict, tuple[str, ...]] = {
+    "accepted": (),
+    "rejected": ("infundibulum", "loop", "vein", "artefact", "other"),
+    "uncertain": (),
+    "treated": ("coil", "clip"),
+}
+"""Each verdict, and the reasons of which it needs one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """A finding, frozen as it was when the reader first touched it or last edited it, and what they said of it."""
+
+    finding: Finding
+    verdict: Verdict | None = None
+    reason: str | None = None
+    note: str = ""
+    site: str | None = None
+    """The site as the reader confirmed or corrected it."""
+    edit: Edit | None = None
+    callipers: dict[str, Array] = field(default_factory=dict)
+    """For each length that the reader overrode, its 2 x 3 end points."""
+    answers: dict[str, Any] = field(default_factory=dict)
+    """Risk factors of this aneurysm."""
+
+    @property
+    def verdict_text(self) -> str:
+        return f"{self.verdict} ({self.reason})" if self.reason else self.verdict or "unreviewed"
+
+    def shown(self) -> Finding:
+        """The finding with the reader's site and lengths in place of the computed ones."""
+        sac = self.finding.sac
+        if sac and self.callipers:
+            lengths = {key: float(np.linalg.norm(ends[1] - ends[0])) for key, ends in self.callipers.items()}
+            sac = replace(sac, measurements=sac.measurements | lengths, end_points=sac.end_points | self.callipers)
+        return replace(self.finding, sac=sac, site=self.site or self.finding.site)
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Where an id was first given."""
+
+    id: str
+    anchor: Array
+    """An LPS point in the middle of the marked voxels."""
+    reach_mm: float
+
+
+@dataclass(frozen=True)
+class SignOff:
+    reader: str
+    time: str
+    """ISO 8601, with the reader's offset from UTC."""
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    fingerprint: str
+    """Of the scan, which is the only one that this review applies to."""
+    sensitivity: Sensitivity | None = None
+    """None until the reader moves a slider; the detection's own settings apply."""
+    annotations: dict[str, Annotation] = field(default_factory=dict)
+    answers: dict[str, Any] = field(default_factory=dict)
+    """Risk factors of the patient."""
+    places: tuple[Place, ...] = ()
+    sign_off: SignOff | None = None
