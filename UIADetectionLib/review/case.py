@@ -15,11 +15,12 @@ from ..anatomy.sites import SITES
 from ..errors import InputError
 from ..findings import UNDETERMINED, Finding, NeckPlane
 from ..parameters import Sensitivity
+from ..sacs.risk import Answers, Score, elapss, phases
 from ..volume import Volume
 from ..voxel_set import VoxelSet
 from . import edits
 from .places import folds_into, named, new_place
-from .record import REASONS, Annotation, Review, SignOff, Verdict
+from .record import ANEURYSM_QUESTIONS, PATIENT_QUESTIONS, REASONS, Annotation, Review, SignOff, Verdict
 
 
 class Case:
@@ -78,7 +79,7 @@ class Case:
         return self.findings[(ids.index(id) + by) % len(ids) if id in ids else 0] if ids else None
 
     def detected(self) -> list[Finding]:
-        """What the detection itself reported, at its own settings and untouched by the reader, under this case's ids."""
+        """What the detection reported at its own settings, untouched by the reader but under this case's ids."""
         return self._detected
 
     def check_scan(self, volume: Volume) -> None:
@@ -118,7 +119,7 @@ class Case:
 
     def set_site(self, id: str, site: str) -> None:
         """Correct the site, or confirm it by giving the one shown."""
-        if site not in (*SITES, UNDETERMINED):
+        if site not in (*SITES, UNDETERMINED, self.finding(id).site):
             raise InputError(f"There is no site called {site}.")
         if site != self.annotation(id).site:
             self._annotate(id, site=site)
@@ -176,6 +177,33 @@ class Case:
             if not np.linalg.norm(callipers[key][1] - callipers[key][0]) > 0:
                 raise InputError("The two ends of a calliper must lie apart.")
         self._annotate(id, callipers=callipers)
+
+    def answer(self, id: str, question: str, value: Any) -> None:
+        """Answer one of `sacs.risk.QUESTIONS`, or unanswer it with None. Those about the patient hold for all findings.
+
+        "site" is answered by `set_site`, and "treated" by the verdict.
+        """
+        if question not in (*PATIENT_QUESTIONS, *ANEURYSM_QUESTIONS):
+            raise InputError(f"There is no risk question called {question} to answer.")
+        if replace(self.answers(id), **{question: value}) == self.answers(id):
+            return
+        if question in PATIENT_QUESTIONS:
+            self._change(answers=self.review.answers | {question: value})
+        else:
+            self._annotate(id, answers=self.annotation(id).answers | {question: value})
+
+    def answers(self, id: str) -> Answers:
+        """The site counts only once the reader has confirmed it."""
+        annotation = self.annotation(id)
+        treated = annotation.verdict == "treated"
+        return Answers(site=annotation.site, treated=treated, **self.review.answers, **annotation.answers)
+
+    def risk(self, id: str) -> tuple[Score, ...]:
+        """PHASES and ELAPSS, each with its `text`, which says why where it is withheld."""
+        scores = tuple(score(self.finding(id).sac, self.answers(id)) for score in (phases, elapss))
+        if self.annotation(id).verdict == "rejected":
+            return tuple(Score(score.name, withheld="the finding was rejected") for score in scores)
+        return scores
 
     def sign(self, reader: str) -> None:
         self._measure()

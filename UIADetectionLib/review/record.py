@@ -22,6 +22,9 @@ REASONS: dict[Verdict, tuple[str, ...]] = {
 }
 """Each verdict, and the reasons of which it needs one."""
 
+PATIENT_QUESTIONS = ("population", "age", "hypertension", "earlier_haemorrhage")
+ANEURYSM_QUESTIONS = ("irregular", "extradural")
+
 
 @dataclass(frozen=True, eq=False)
 class Annotation:

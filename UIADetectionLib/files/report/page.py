@@ -95,6 +95,8 @@ def _section(case: Case, volume: Volume | None, finding: Finding) -> Html:
     if finding.sac:
         known = [key for key in MEASUREMENTS if finding.sac.measurements.get(key) is not None]
         parts += [pairs((MEASUREMENTS[key].label, _value(case, finding, key)) for key in known)]
+    if case.review.answers or annotation.answers:
+        parts += [element("p", score.text) for score in case.risk(finding.id)]
     if annotation.note:
         parts += [element("p", annotation.note, class_="lines note", dir="auto")]
     return element("section", *parts, id=finding.id)
