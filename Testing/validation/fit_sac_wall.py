@@ -1,0 +1,131 @@
+"""Fits the model that tells a sac's wall from an artery's: python -m Testing.validation.fit_sac_wall DATA
+
+It learns from the expert outlines of the patients who are not held out, and from simulated scenes. The second round
+adds the estimates that the first round's model reaches by itself, so that it learns to leave its own mistakes.
+"""
+
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+
+from Testing.sacs.scenes import arteries_of, random_scene
+from Testing.validation.sac_cases import labelled_sacs
+from UIADetectionLib.errors import InputError
+from UIADetectionLib.sacs import wall as sac_wall
+from UIADetectionLib.sacs.estimate import Estimate
+from UIADetectionLib.sacs.lumen import Lumen
+from UIADetectionLib.sacs.wall_features import wall_features
+from UIADetectionLib.vessels.arteries import Arteries
+from UIADetectionLib.volume import Grid
+from UIADetectionLib.voxel_set import VoxelSet
+
+ROWS_PER_VIEW = 400
+WIDTH = 64
+
+
+def real_example(case, random):
+    """Stretched, and half of the time scanned again with other voxels."""
+    box = case.truth.bounds(20 / case.truth.grid.spacing)
+    crop = case.truth.grid.cropped(box)
+    stretch = np.exp(random.uniform(-0.7, 0.3) + random.uniform(-0.15, 0.15, 3))
+    grid = Grid(crop.shape, crop.affine * [*stretch, 1])
+    mask, truth = (VoxelSet.from_dense(voxels.dense(box), grid) for voxels in (case.arteries.mask, case.truth))
+    arteries, near = Arteries.from_mask(mask), KDTree(mask.points, balanced_tree=False)
+    if random.random() < 0.5:
+        size = truth.volume_mm3 ** (1 / 3)
+        step = max(min(random.uniform(0.3, 0.7), size / 3.5), size / 20)
+        lumen = Lumen.around(arteries, truth.centre, 3 * size + 2, step)
+        field = lumen.field * random.uniform(0.85, 1.25) + random.normal(0, 0.06, lumen.grid.shape) * (
+            lumen.field > 0.1
+        )
+        arteries = arteries_of(field > 0.5 if random.random() < 0.4 else field, lumen.grid)
+    in_sac = np.isin(mask.flat, truth.flat)
+    return arteries, truth.points, lambda points: in_sac[near.query(points)[1]]
+
+
+def simulated_example(random):
+    scene = random_scene(random)
+    spacing = np.clip(scene.reach / random.uniform(12, 24), 0.25, 0.8)
+    arteries = scene.voxelised(spacing, random.normal(size=3), graded=random.random() < 0.5)
+    points = arteries.mask.points
+    inside = points[scene.on_sac(points) & (scene.artery(points.T) > 0)]
+    return arteries, inside if len(inside) else points[np.linalg.norm(points, axis=1) < scene.reach / 3], scene.on_sac
+
+
+def views(arteries, seeds, on_sac, random, own_estimates):
+    """Features and labels as the first pass sees them, and as later passes do."""
+    seed = seeds[random.integers(len(seeds))] if random.random() < 0.7 else seeds.mean(axis=0)
+    estimate = Estimate.from_seed(arteries, seed)
+    for _ in range(3):
+        lumen = estimate.lumen(arteries)
+        if not len(lumen.wall.faces):
+            return
+        features, labels = wall_features(lumen, estimate), on_sac(lumen.wall.points)
+        # Most of what there is to learn lies near the rim.
+        blurred = lumen.wall.smoothed(labels.astype(float), 20)
+        weights = 0.12 + 0.15 * labels + 3 * blurred * (1 - blurred) + 0.2 * (features[:, 0] < 1.5)
+        rows = random.choice(len(labels), ROWS_PER_VIEW, p=weights / weights.sum())
+        yield np.column_stack([features[rows], labels[rows]]).astype(np.float16)
+        if own_estimates:
+            estimate = Estimate.from_wall(sac_wall.cut_wall(lumen, estimate))
+        elif labels.sum() > 10:
+            true = Estimate.from_wall(lumen.wall.above(labels - 0.5))
+            estimate = replace(
+                true,
+                centre=true.centre + true.radius * random.normal(0, 0.1, 3) + true.radius * true.lean * random.normal(),
+                radius=true.radius * np.exp(random.normal(0, 0.12)),
+                lean=true.lean * np.exp(random.normal(0, 0.35)) + random.normal(0, 0.04, 3),
+            )
+        else:
+            return
+
+
+def examples(cases, count, random, own_estimates):
+    rows = []
+    for _ in range(count):
+        real = random.random() < 0.68
+        example = real_example(cases[random.integers(len(cases))], random) if real else simulated_example(random)
+        with suppress(InputError):
+            rows.extend(views(*example, random, own_estimates))
+    return np.vstack(rows)
+
+
+def fit(rows, steps):
+    torch.manual_seed(0)
+    table = torch.from_numpy(rows)
+    mean, spread = table[::7, :-1].float().mean(0), table[::7, :-1].float().std(0) + 1e-6
+    linear = [torch.nn.Linear(len(mean), WIDTH), torch.nn.Linear(WIDTH, WIDTH // 2), torch.nn.Linear(WIDTH // 2, 1)]
+    model = torch.nn.Sequential(linear[0], torch.nn.ReLU(), linear[1], torch.nn.ReLU(), linear[2])
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
+    for _ in range(steps):
+        batch = table[torch.randint(len(table), (1024,))].float()
+        odds = model((batch[:, :-1] - mean) / spread)[:, 0]
+        optimiser.zero_grad()
+        torch.nn.functional.binary_cross_entropy_with_logits(odds, batch[:, -1]).backward()
+        optimiser.step()
+        schedule.step()
+    with torch.no_grad():
+        linear[0].weight /= spread
+        linear[0].bias -= linear[0].weight @ mean
+        layers = [torch.vstack([layer.weight.T, layer.bias]).numpy() for layer in linear]
+    sac_wall.MODEL_FILE.parent.mkdir(exist_ok=True)
+    np.savez(sac_wall.MODEL_FILE, *layers)
+    sac_wall.model_layers.cache_clear()
+
+
+def main(data: Path):
+    random = np.random.default_rng(0)
+    cases = [case for name in ("sac-segments", "mra-trees") for case in labelled_sacs(data / name, held_out=False)]
+    rows = examples(cases, 500, random, own_estimates=False)
+    fit(rows, 4000)
+    fit(np.vstack([rows, examples(cases, 700, random, own_estimates=True)]), 12000)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
