@@ -1,0 +1,1 @@
+"""Running detections: finding the cases, giving each a folder, sharing out the work and summing it up."""
