@@ -1,0 +1,33 @@
+"""Arteries that the user has segmented already."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..errors import InputError
+from ..volume import Volume
+from ..voxel_set import VoxelSet
+from .arteries import Arteries
+
+FULLEST = 0.4
+LARGEST_TREE_MM3 = 250_000.0
+
+
+def supplied_arteries(volume: Volume) -> Arteries:
+    """The non-zero voxels of a mask or label map. NaN counts as zero."""
+    voxels = volume.voxels
+    marked = (voxels > 0) | (voxels < 0) if voxels.dtype.kind == "f" else voxels != 0
+    count = np.count_nonzero(marked)
+    if not count:
+        raise InputError("The vessel mask is empty.")
+    share, size = count / marked.size, count * volume.grid.voxel_volume
+    if share > FULLEST or size > LARGEST_TREE_MM3:
+        raise InputError(
+            f"The vessel mask fills {share:.0%} of the image ({size / 1000:.0f} ml), far more than arteries do: "
+            "is it a scan, and not a mask?"
+        )
+    mask = VoxelSet.from_dense(marked, volume.grid)
+    # In noise a marked voxel's neighbour is marked no more often than any other voxel.
+    if np.count_nonzero(np.diff(mask.flat) == 1) / count < share + 0.1:
+        raise InputError("The vessel mask is scattered specks, not arteries.")
+    return Arteries.from_mask(mask)
