@@ -40,7 +40,7 @@ class Html(str):
     """Markup that is safe as it stands."""
 
 
-def element(name: str, *children: object, **attributes: str) -> Html:
+def element(name: str, /, *children: object, **attributes: str) -> Html:
     """Write `class_` for the attribute `class`."""
     opening = "".join([name, *(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())])
     if name in ("img", "meta"):

@@ -1,0 +1,1 @@
+"""Accepted findings as a DICOM segmentation and measurement report."""
