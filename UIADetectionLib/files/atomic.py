@@ -22,6 +22,12 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def remove_leftovers(path: Path) -> None:
+    """Delete what killed runs had begun to write in place of `path`."""
+    for temporary in path.parent.glob(f".{'[0-9a-f]' * 8}.{path.name}"):
+        temporary.unlink(missing_ok=True)
+
+
 def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
     """`durable` waits for the disk, for content that cannot be computed again after a power cut."""
     with replacing(path) as temporary, temporary.open("wb") as file:

@@ -22,8 +22,8 @@ from .review_file import read_review, write_review
 
 ReadStatus = Literal["failed", "unread", "in progress", "signed"]
 
+UNFINISHED = "The run stopped before its results were written."
 DETECTION_FILES = (
-    findings_file.NAME,
     analysis_file.NAME,
     segmentation_file.NAME,
     markups.CENTRELINES,
@@ -31,7 +31,7 @@ DETECTION_FILES = (
     findings_table.NAME,
     page.NAME,
 )
-"""All that a detection writes or deletes. findings.json goes first and comes last, so it vouches for the rest."""
+"""What a detection writes or deletes besides findings.json, which vouches for them by saying "ok" last of all."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def write_results(
     analysis.npz and findings.json, and measures no sacs.
     """
     start = time.perf_counter()
-    _clear(folder)
+    write_failure(folder, UNFINISHED, source=source, extra=extra)
     warnings = list(analysis.warnings)
     details = {
         "fingerprint": analysis.fingerprint,
@@ -98,9 +98,13 @@ def write_failure(
     extra: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Write a findings.json that says why, and delete an earlier run's files. The review stays."""
-    _clear(folder)
     details = {"source": _source_json(source, folder), **(extra or {})}
-    return write_findings(folder, None, message, (), timings or {}, details)
+    content = write_findings(folder, None, message, (), timings or {}, details)
+    for name in DETECTION_FILES:
+        (folder / name).unlink(missing_ok=True)
+    for name in (findings_file.NAME, *DETECTION_FILES):
+        atomic.remove_leftovers(folder / name)
+    return content
 
 
 def write_report(
@@ -164,11 +168,6 @@ def case_folders(folder: Path) -> list[Path]:
     if not (cases := sorted(path.parent for path in folder.glob(f"*/{findings_file.NAME}"))):
         raise InputError(f"Neither {folder} nor a folder in it holds results of uiadetect detect.")
     return cases
-
-
-def _clear(folder: Path) -> None:
-    for name in DETECTION_FILES:
-        (folder / name).unlink(missing_ok=True)
 
 
 def _source_json(source: Source | None, folder: Path) -> dict[str, Any] | None:

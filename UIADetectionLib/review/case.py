@@ -19,7 +19,8 @@ from ..sacs.risk import Answers, Score, elapss, phases
 from ..volume import Volume
 from ..voxel_set import VoxelSet
 from . import edits
-from .places import folds_into, named, new_place
+from .folding import folded
+from .places import named, new_place
 from .record import ANEURYSM_QUESTIONS, PATIENT_QUESTIONS, REASONS, Annotation, Review, SignOff, Verdict
 
 
@@ -231,11 +232,8 @@ class Case:
         self._measure()
 
     def _named_as_reviewed(self, found: list[Finding]) -> list[Finding]:
-        ids: dict[int, str] = {}
-        for id, annotation in self.review.annotations.items():
-            rows = [row for row, each in enumerate(found) if row not in ids and folds_into(each, annotation.finding)]
-            if rows:
-                ids[rows[0]] = id
+        hosts = folded(found, [annotation.finding for annotation in self.review.annotations.values()])
+        ids = {hosts.index(id): id for id in hosts if id}
         others = iter(self._named([each for row, each in enumerate(found) if row not in ids]))
         return [replace(each, id=ids[row]) if row in ids else next(others) for row, each in enumerate(found)]
 
@@ -251,7 +249,9 @@ class Case:
 
     def _list(self) -> None:
         frozen = [annotation.shown() for annotation in self.review.annotations.values()]
-        fresh = self._named([each for each in self._found if not any(folds_into(each, kept) for kept in frozen)])
+        fresh = self._named(
+            [each for each, host in zip(self._found, folded(self._found, frozen), strict=True) if not host]
+        )
         self.findings = sorted(
             frozen + fresh, key=lambda each: (each.tier != "candidate", -each.score, int(each.id[1:]))
         )

@@ -55,12 +55,3 @@ def _claims(findings: Sequence[Finding], places: Sequence[Place]) -> list[tuple[
             if gap <= places[age].reach_mm:
                 claims.append((bool(gap > voxel), age, gap, row))
     return claims
-
-
-def folds_into(finding: Finding, frozen: Finding) -> bool:
-    """Whether a detector's finding is the frozen one over again."""
-    return (
-        finding.marked.overlaps(frozen.outline)
-        or finding.marked.overlaps(frozen.marked)
-        or bool(frozen.outline.holds(finding.position))
-    )

@@ -29,7 +29,7 @@ from .codes import (
     tracking_uid,
 )
 
-DEVICE_UID = "2.25.171394268053216740981534870316452908113"
+DEVICE_UID = "2.25.252921768844602177756368519011908805846"
 CALLIPER = Code("calliper", PRIVATE_SCHEME, "Calliper placed by the reader")
 PROCEDURES = {"MR": codes.SCT.MagneticResonanceAngiography}
 

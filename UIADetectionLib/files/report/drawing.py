@@ -26,7 +26,7 @@ def window(analysis: Analysis, volume: Volume) -> tuple[float, float]:
     around = np.clip(index + np.rint(6 / mask.grid.spacing).astype(int), 0, np.array(mask.grid.shape) - 1)
     blood, tissue = np.percentile(volume.voxels[tuple(index.T)], 97), np.median(volume.voxels[tuple(around.T)])
     contrast = float(blood - tissue) if blood > tissue else 1.0
-    return float(tissue) - 0.2 * contrast, float(tissue) + contrast
+    return float(tissue) - 0.2 * contrast, float(tissue) + 1.1 * contrast
 
 
 def grey_image(values: Array, low: float, high: float, size: tuple[int, int]) -> Image.Image:

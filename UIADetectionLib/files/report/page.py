@@ -44,7 +44,7 @@ def report_html(
         remark = "Lengths are taken in 3D; callipers on a single slice tend to read less."
         body += [element("h2", "Definitions"), table(("Measurement", "Definition"), definitions, "small")]
         body += [element("p", remark, class_="small")]
-    body += [element("h2", "Scan and settings"), pairs(_scan(case), "small"), pairs(_settings(case), "small")]
+    body += [element("h2", "Scan and settings"), element("p", _scan(case)), pairs(_settings(case), "small")]
     body += [element("p", f"UIADetection {__version__}. {RESEARCH_NOTICE}", class_="small")]
     return document(heading if case.sign_off else f"{heading} (unreviewed)", *body)
 
@@ -107,12 +107,12 @@ def _value(case: Case, finding: Finding, key: str) -> str:
     return f"{text} (calliper)" if key in case.annotation(finding.id).callipers else text
 
 
-def _scan(case: Case) -> Iterator[tuple[str, object]]:
+def _scan(case: Case) -> str:
     grid = case.analysis.source_grid
-    yield "Input", MODALITIES[case.analysis.modality]
-    yield "Voxels", " × ".join(map(str, grid.shape[::-1]))
-    yield "Voxel size", " × ".join(f"{step:.2f}" for step in grid.spacing[::-1]) + " mm"
-    yield "Checksum", case.analysis.fingerprint.partition("-")[2]
+    count, size = " × ".join(map(str, grid.shape[::-1])), " × ".join(f"{step:.2f}" for step in grid.spacing[::-1])
+    return (
+        f"{MODALITIES[case.analysis.modality]}, {count} voxels of {size} mm. Fingerprint {case.analysis.fingerprint}."
+    )
 
 
 def _settings(case: Case) -> Iterator[tuple[str, object]]:

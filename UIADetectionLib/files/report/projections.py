@@ -15,7 +15,7 @@ from .drawing import GREY, VIEWS, Colour, draw_scale, grey_image, label_sides, s
 
 AXES = {"Axial": (1, 2), "Coronal": (0, 2), "Sagittal": (0, 1)}
 """The array axes of each view's rows and columns."""
-SIDE, MARGIN, TEXT = 520, 26, 16
+SIDE, MARGIN, TEXT = 520, 30, 20
 
 
 def projections(
@@ -64,9 +64,9 @@ def projections(
             radius = max(9, (np.linalg.norm(np.ptp(finding.outline.points, axis=0)) * 0.35 + 1.5) * scale)
             _ring(panel, x, y, radius, finding.id, colours[finding.id])
         label_sides(panel, VIEWS[name], TEXT)
-        write(panel, (5, 4), name, "lt", TEXT - 2, GREY)
+        write(panel, (5, 4), name, "lt", TEXT - 4, GREY)
         panels.append(panel)
-    draw_scale(panels[-1], scale, 10, TEXT - 3)
+    draw_scale(panels[-1], scale, 10, TEXT - 4)
     return side_by_side(panels)
 
 
