@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..volume import Array
+from ..volume import Array, Modality
 from ..voxel_set import VoxelSet
 from .intensities import Content, Levels
 
@@ -36,18 +36,11 @@ class Head:
         return np.asarray(np.ravel_multi_index(tuple(index), self.tissue.shape))
 
     def brighter_than(self, content: Content, limit: Array) -> VoxelSet:
-        """The voxels above their cell's limit: the one pass over the whole scan."""
-        voxels, found = content.voxels, []
-        if voxels.dtype.kind in "iu":  # Comparing in the scan's own type is several times quicker.
-            kind = np.iinfo(voxels.dtype)
-            limit = np.clip(np.floor(limit.astype(float)), kind.min, min(kind.max, 2**53)).astype(voxels.dtype)
-        for start, plane in zip(range(0, len(voxels), self.step[0]), limit, strict=True):
-            plane = plane.repeat(self.step[2], 1)[:, : voxels.shape[2]].repeat(self.step[1], 0)[: voxels.shape[1]]
-            found.append(np.flatnonzero(voxels[start : start + self.step[0]] > plane) + start * plane.size)
-        return VoxelSet(content.grid, np.concatenate(found))
+        return content.brighter_than(limit, self.step)
 
 
-def survey_head(content: Content, levels: Levels, is_ct: bool) -> Head:
+def survey_head(content: Content, levels: Levels, modality: Modality) -> Head:
+    is_ct = modality == "cta"
     step = np.maximum(np.round(CELL_MM / content.grid.spacing), 1).astype(int)
     cell_mm = step * content.grid.spacing
     samples = content.voxels

@@ -42,6 +42,17 @@ class Content:
             flat[edge] = np.ravel_multi_index(tuple((edge_index + offset).T), self.grid.shape, mode="clip")
             yield self.voxels.take(flat)
 
+    def brighter_than(self, limit: Array, step: Array) -> VoxelSet:
+        """The voxels above the limit of their cell of `step` voxels: the one pass over the whole scan."""
+        voxels, found = self.voxels, []
+        if voxels.dtype.kind in "iu":  # Comparing in the scan's own type is several times quicker.
+            kind = np.iinfo(voxels.dtype)
+            limit = np.clip(np.floor(limit.astype(float)), kind.min, min(kind.max, 2**53)).astype(voxels.dtype)
+        for start, plane in zip(range(0, len(voxels), step[0]), limit, strict=True):
+            plane = plane.repeat(step[2], 1)[:, : voxels.shape[2]].repeat(step[1], 0)[: voxels.shape[1]]
+            found.append(np.flatnonzero(voxels[start : start + step[0]] > plane) + start * plane.size)
+        return VoxelSet(self.grid, np.concatenate(found))
+
     def placed(self, voxels: VoxelSet, grid: Grid) -> VoxelSet:
         """Voxels of this content, on the grid of the whole scan."""
         if grid.shape == self.grid.shape:

@@ -9,15 +9,14 @@ import numpy as np
 from ..errors import InputError
 from ..parameters import Segmentation
 from ..volume import Array, Modality, Volume
-from .adaptive import adaptive_mask, blood_levels
+from .adaptive import adaptive_mask, adaptive_walls
 from .arteries import WALL, Arteries
 from .connectivity import grown, holes, members, united
 from .dim_sac import include_around
-from .head import survey_head
 from .histogram import Histogram
 from .intensities import content_of, levels_of, sampled
+from .published import global_threshold, published_mask
 from .supplied import supplied_arteries
-from .walls import Walls
 
 __all__ = ["Segmented", "include_around", "segment_arteries", "supplied_arteries"]
 
@@ -36,21 +35,26 @@ class Segmented:
 
 def segment_arteries(volume: Volume, modality: Modality, settings: Segmentation) -> Segmented:
     content = content_of(volume)
-    sample = sampled(content.voxels)
-    levels = levels_of(sample, content.grid)
-    head = survey_head(content, levels, modality == "cta")
-    walls = Walls(content, head, blood_levels(content, head, levels, modality, settings))
-    mask = adaptive_mask(walls, settings)
+    levels = levels_of(sampled(content.voxels), content.grid)
+    walls = adaptive_walls(content, levels, modality, settings)
+    if settings.thresholding == "lognormal":
+        histogram = Histogram.of(content.voxels, levels, modality, settings)
+        histogram = replace(histogram, threshold=global_threshold(content, histogram, settings))
+        mask = published_mask(content, histogram, settings)
+    else:
+        histogram = Histogram.of(sampled(content.voxels), levels, modality, settings)
+        histogram = replace(histogram, threshold=levels.tissue + walls.blood.lowest_wall)
+        mask = adaptive_mask(walls, modality, settings)
     if not len(mask):
         raise InputError(NO_TREE)
-    mask = united(mask, holes(mask).flat)
-    band = grown(mask)
-    arteries = Arteries(content.placed(band, volume.grid), _stored(walls.measure(band)[0], members(mask, band.flat)))
-    blood = levels.tissue + walls.blood.contrast
-    histogram = Histogram.of(sample, (levels.darkest, blood), settings.n_bin, settings.e_bin)
-    return Segmented(
-        arteries, replace(histogram, threshold=levels.tissue + walls.blood.lowest_wall), levels.tissue, blood
-    )
+    if settings.thresholding == "lognormal":
+        arteries = Arteries.from_mask(content.placed(mask, volume.grid))
+    else:
+        mask = united(mask, holes(mask).flat)
+        band = grown(mask)
+        fill = _stored(walls.measure(band)[0], members(mask, band.flat))
+        arteries = Arteries(content.placed(band, volume.grid), fill)
+    return Segmented(arteries, histogram, levels.tissue, levels.tissue + walls.blood.contrast)
 
 
 def _stored(fill: Array, inside: Array) -> Array:
