@@ -83,3 +83,8 @@ def test_real_label_maps_agree_with_their_table(data, name):
     assert {name: len(case.lesions) for name, case in tabled.items()} == {
         name: len(case.lesions) for name, case in mapped.items()
     }
+
+
+def test_rows_can_be_marked_to_ignore(tmp_path):
+    case = read(tmp_path, "case,l_mm,p_mm,s_mm,radius_mm,ignore\na,1,2,3,4,Yes\na,9,2,3,4,")["a"]
+    assert ([each.centre[0] for each in case.ignored], [each.centre[0] for each in case.lesions]) == ([1], [9])

@@ -9,33 +9,50 @@ from numpy.typing import ArrayLike
 
 from ..findings import UNDETERMINED
 from ..vessels.arteries import Arteries
+from ..vessels.centrelines.graph import Graph
 from ..vessels.tree import Tree
 from ..volume import Array
-from .sites import MCA, SITES, site_of
+from .assignment import NAMES, UNNAMED, settled_labels, sites_of
+from .atlas import Atlas, shipped_atlas
+from .beliefs import label_beliefs
+from .coverage import FLIPPED, UNRECOGNISED, coverage_warnings
+from .labels import UNKNOWN
+from .samples import samples_of
+from .search import place_atlas
+from .sites import ACOM
 
-UNNAMED = -1
+_FARTHEST_MM = 10.0
+_ACOM_HEAD_START_MM = 1.0
+"""The ACom is shorter than most necks, so a sac that sits on it also touches the ACAs."""
 
 
 @dataclass(frozen=True, eq=False)
 class ArteryNames:
     sites: Array
-    """For each point of the tree, an index into `SITES`, or `UNNAMED`."""
+    """For each point of the tree, an index into `assignment.NAMES`, or `UNNAMED`."""
+    labels: Array
+    """For each point of the tree, an index into `labels.LABELS`."""
     warnings: tuple[str, ...] = ()
 
     def site_at(self, tree: Tree, point: ArrayLike) -> str:
         """The site of the artery whose wall is nearest. For a sac, pass the centre of its neck where it has one."""
-        if not len(self.sites):
+        gaps = np.linalg.norm(tree.points - point, axis=1) - tree.radii
+        gaps[self.sites == NAMES.index(ACOM)] -= _ACOM_HEAD_START_MM
+        if not (gaps < _FARTHEST_MM).any():
             return UNDETERMINED
-        site = self.sites[np.argmin(np.linalg.norm(tree.points - point, axis=1) - tree.radii)]
-        return UNDETERMINED if site == UNNAMED else SITES[site]
+        site = self.sites[gaps.argmin()]
+        return UNDETERMINED if site == UNNAMED else NAMES[site]
 
 
-def name_arteries(arteries: Arteries, tree: Tree) -> ArteryNames:
-    """Name the arteries far to either side of a whole head's midline, which are the middle cerebral ones."""
-    sites = np.full(len(tree.points), UNNAMED, np.int8)
-    if len(sites) and np.ptp(tree.points[:, 0]) > 100:
-        lateral = tree.points[:, 0] - np.percentile(tree.points[:, 0], [2, 98]).mean()
-        thin = tree.radii < 1.6
-        sites[thin & (lateral > 25)] = SITES.index(site_of(MCA, "left"))
-        sites[thin & (lateral < -25)] = SITES.index(site_of(MCA, "right"))
-    return ArteryNames(sites)
+def name_arteries(arteries: Arteries, tree: Tree, atlas: Atlas | None = None) -> ArteryNames:
+    """Left is the header's left, measured from the midline of the arteries themselves."""
+    atlas, samples = atlas or shipped_atlas(), samples_of(tree)
+    placement = place_atlas(samples, atlas, arteries.grid)
+    pose = placement.pose
+    if pose is None:
+        sites, labels = (np.full(len(tree.points), value, np.int8) for value in (UNNAMED, UNKNOWN))
+        return ArteryNames(sites, labels, (FLIPPED if placement.looks_flipped else UNRECOGNISED,))
+    labels = settled_labels(label_beliefs(samples, atlas, pose), pose.to_atlas(samples.points)[:, 0])
+    point_labels = labels[samples.of_point].astype(np.int8)
+    sites = sites_of(Graph(pose.to_atlas(tree.points), tree.radii, tree.edges), point_labels, atlas)
+    return ArteryNames(sites, point_labels, coverage_warnings(samples, labels, atlas, pose, arteries.grid))

@@ -15,8 +15,9 @@ from .matching import LARGEST_RADIUS_MM, Lesion
 
 CENTRE = ("l_mm", "p_mm", "s_mm")
 SIZES = ("radius_mm", "max_diameter_mm", "volume_mm3")
-COLUMNS = ("case", "patient", "lesion", "site", *CENTRE, *SIZES)
+COLUMNS = ("case", "patient", "lesion", "site", "ignore", *CENTRE, *SIZES)
 _UNKNOWN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0", ""}
 _SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
 
 
@@ -26,6 +27,7 @@ class Row:
     patient: str | None
     lesion: Lesion | None
     """None where the row only says that the case is normal."""
+    ignored: bool = False
 
 
 def read_lesion_table(path: Path) -> list[Row]:
@@ -107,7 +109,10 @@ def _row(cells: dict[str, str], decimal_comma: bool) -> Row:
         raise ValueError(f"it needs a radius_mm of up to {LARGEST_RADIUS_MM}, or a max_diameter_mm")
     centre = np.array([numbers[column] for column in CENTRE])
     lesion = Lesion(centre, radius, diameter, volume, cells.get("site") or None, name=cells.get("lesion", ""))
-    return Row(case, patient, lesion)
+    ignore = cells.get("ignore", "").lower()
+    if ignore not in _YES | _NO:
+        raise ValueError(f"ignore is {cells['ignore']!r}, not yes or no")
+    return Row(case, patient, lesion, ignore in _YES)
 
 
 def _number(column: str, cell: str, decimal_comma: bool) -> float | None:

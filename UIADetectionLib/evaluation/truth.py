@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,12 +34,12 @@ def read_truth(path: Path, outlines: bool = True, ignored_labels: tuple[int, ...
     if not path.exists():
         raise InputError("The truth's path does not exist.")
     table = path if path.is_file() else path / "lesions.csv"
-    scans = _images_in(path / "images")
-    maps = _images_in(path / "labels") or _images_in(path)
+    scans = images_in(path / "images")
+    maps = images_in(path / "labels") or images_in(path)
     if not (table.is_file() or maps or scans):
         raise InputError("The truth's folder holds no label maps, lesions.csv, labels folder or images folder.")
     if ignored_labels and table.is_file():
-        raise InputError("Labels can be ignored only where the truth is label maps, with no lesion table.")
+        raise InputError("With a lesion table, mark what to ignore in its ignore column, not by label.")
     cases = {name: KnownCase(name) for name in scans}
     if table.is_file():
         cases |= _tabled_cases(table)
@@ -54,7 +53,7 @@ def read_truth(path: Path, outlines: bool = True, ignored_labels: tuple[int, ...
     return Truth(dict(sorted(cases.items())), bool(scans))
 
 
-def _images_in(folder: Path) -> dict[str, Path]:
+def images_in(folder: Path) -> dict[str, Path]:
     images: dict[str, Path] = {}
     for file in sorted(folder.glob("[!.]*")):
         name = _case_name(file.name)
@@ -68,16 +67,17 @@ def _case_name(file_name: str) -> str:
 
 
 def _tabled_cases(table: Path) -> dict[str, KnownCase]:
-    lesions: dict[str, list[Lesion]] = defaultdict(list)
-    patients = {}
+    cases: dict[str, KnownCase] = {}
     for row in read_lesion_table(table):
         name = _case_name(row.case)
-        known = lesions[name]
-        if row.lesion:
-            known.append(replace(row.lesion, name=row.lesion.name or str(len(known) + 1)))
-        if row.patient:
-            patients[name] = row.patient
-    return {name: KnownCase(patients.get(name, name), tuple(known)) for name, known in lesions.items()}
+        case = cases.get(name, KnownCase(name))
+        if row.lesion and row.ignored:
+            case = replace(case, ignored=(*case.ignored, row.lesion))
+        elif row.lesion:
+            lesion = replace(row.lesion, name=row.lesion.name or str(len(case.lesions) + 1))
+            case = replace(case, lesions=(*case.lesions, lesion))
+        cases[name] = replace(case, patient=row.patient or case.patient)
+    return cases
 
 
 def _lesions_of(file: Path) -> tuple[Lesion, ...]:
@@ -90,7 +90,7 @@ def _lesions_of(file: Path) -> tuple[Lesion, ...]:
 def _with_outlines(case: KnownCase, file: Path) -> KnownCase:
     """Pairing by position also catches a table in RAS or in voxels, which would otherwise score as all missed."""
     mapped = _lesions_of(file)
-    if mapped and not case.lesions:
+    if mapped and not (case.lesions or case.ignored):
         raise InputError(f"{file.name} holds an aneurysm, but the lesion table lists none for that case.")
     lesions = []
     for lesion in case.lesions:

@@ -1,0 +1,61 @@
+"""From the atlas's labels to sites."""
+
+import numpy as np
+
+from ..vessels.centrelines.graph import Graph
+from ..volume import Array
+from . import landmarks
+from .atlas import Atlas
+from .labels import LABELS, UNKNOWN, label, labels_of
+from .sites import ACA, ACOM, BASILAR_TIP, INFRACLINOID_ICA, OTHER_POSTERIOR, SIDES, SITES, SUPRACLINOID_ICA, site_of
+
+NAMES = (*SITES, ACA)
+UNNAMED = -1
+_POSTERIOR = ("PCA", "basilar artery", "vertebral artery", "cerebellar artery")
+_ARTERY_OF_VESSEL = {"ICA": INFRACLINOID_ICA, "MCA": "MCA", "PCom": "PCom", "ACA": ACA, "ACom": ACA} | dict.fromkeys(
+    _POSTERIOR, OTHER_POSTERIOR
+)
+_SITE_OF_LABEL = np.array(
+    [
+        NAMES.index(site_of(_ARTERY_OF_VESSEL[vessel], side)) if vessel in _ARTERY_OF_VESSEL else UNNAMED
+        for vessel, side in LABELS
+    ]
+)
+_LEAST_BELIEF = 0.5
+_STUB_MM = 4.0
+
+
+def settled_labels(beliefs: Array, lateral: Array) -> Array:
+    """The likeliest label, unless its site is in doubt or it lies on the wrong side of the midline."""
+    labels = beliefs.argmax(axis=1)
+    belief_in_site = (beliefs * (_SITE_OF_LABEL[labels][:, None] == _SITE_OF_LABEL)).sum(axis=1)
+    doubtful = belief_in_site < _LEAST_BELIEF
+    for side in SIDES:
+        sided = np.isin(labels, labels_of("ICA", "MCA", "PCom", side=side))
+        doubtful |= sided & (lateral * landmarks.TOWARDS[side] < 1)
+    return np.where(doubtful, UNKNOWN, labels)
+
+
+def sites_of(graph: Graph, labels: Array, atlas: Atlas) -> Array:
+    """An index into `NAMES`, or `UNNAMED`, for each point of centrelines that are in the atlas's frame."""
+    sites = _SITE_OF_LABEL[labels]
+    usual_acom = atlas.blobs.centres[atlas.blobs.labels == label("ACom")].mean(axis=0)
+    acom, sided_acas = landmarks.anterior_complex(graph, labels, usual_acom)
+    for side in SIDES:
+        sites[landmarks.supraclinoid(graph, labels, side)] = NAMES.index(site_of(SUPRACLINOID_ICA, side))
+        sites[sided_acas[side]] = NAMES.index(site_of(ACA, side))
+    sites[acom] = NAMES.index(ACOM)
+    sites[landmarks.basilar_tip(graph, labels)] = NAMES.index(BASILAR_TIP)
+    carotid = np.isin(labels, labels_of("ICA"))
+    for dead_end in graph.dead_ends():
+        if _is_sac_or_stub(graph, dead_end) and not carotid[dead_end].all() and sites[dead_end[-1]] != UNNAMED:
+            sites[dead_end] = sites[dead_end[-1]]
+    return np.asarray(sites, np.int8)
+
+
+def _is_sac_or_stub(graph: Graph, dead_end: Array) -> bool:
+    """Such a centreline belongs to the artery that it leaves."""
+    return (
+        len(dead_end) < 50
+        and graph.length_of(dead_end) < _STUB_MM + 3 * graph.radii[dead_end[: len(dead_end) // 2]].max()
+    )

@@ -1,0 +1,1 @@
+"""Fitting the atlas. Detection never imports this."""
