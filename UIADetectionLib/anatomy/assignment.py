@@ -57,5 +57,5 @@ def _is_sac_or_stub(graph: Graph, dead_end: Array) -> bool:
     """Such a centreline belongs to the artery that it leaves."""
     return (
         len(dead_end) < 50
-        and graph.length_of(dead_end) < _STUB_MM + 3 * graph.radii[dead_end[: len(dead_end) // 2]].max()
+        and graph.distances_along(dead_end)[-1] < _STUB_MM + 3 * graph.radii[dead_end[: len(dead_end) // 2]].max()
     )

@@ -37,11 +37,12 @@ def main_curves(tree: Tree, names: ArteryNames, most: int = 40) -> list[Curve]:
     )
     paths = sorted(_paths(graph, tree.base_distance), key=lambda path: -(tree.radii[path] ** 2).sum())
     used: Counter[str] = Counter()
-    trunks, branches = [], []
+    trunks: list[tuple[str, Array]] = []
+    branches: list[tuple[str, Array]] = []
     for path in paths:
         stem = str(stems[stem_of_point[path[0]]])
         is_trunk = bool(stem) and not used[stem]
-        if stem != "vein" and (is_trunk or not used.total() or graph.length_of(path) >= _SHORTEST_BRANCH_MM):
+        if stem != "vein" and (is_trunk or not used.total() or graph.distances_along(path)[-1] >= _SHORTEST_BRANCH_MM):
             used[stem] += 1
             name = stem if is_trunk else f"{stem or 'Artery'} {used[stem]}"
             (trunks if is_trunk else branches).append((name, path))

@@ -71,7 +71,7 @@ def _true_forks(graph: Graph) -> Array:
     """Junctions, less those of a spur."""
     arms = graph.degree.copy()
     for dead_end in graph.dead_ends():
-        arms[dead_end[-1]] -= graph.length_of(dead_end) < 2.5
+        arms[dead_end[-1]] -= graph.distances_along(dead_end)[-1] < 2.5
     return np.asarray(arms > 2)
 
 
