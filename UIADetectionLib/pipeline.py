@@ -1,13 +1,18 @@
 """From a scan to its analysis."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from .analysis import Analysis
 from .anatomy.naming import name_arteries
 from .findings import Mark
 from .morphometry.residuals import fit_residuals
+from .network.detector import find_marks
+from .network.preprocessing import prepare
 from .parameters import Parameters
+from .vessels.arteries import Arteries
 from .vessels.centrelines import trace_centrelines
+from .vessels.histogram import Histogram
 from .vessels.modality import recognise
 from .vessels.quality import scan_warnings
 from .vessels.segment import segment_arteries, supplied_arteries
@@ -15,6 +20,24 @@ from .volume import Modality, Volume
 
 STAGES = ("Segmenting arteries", "Tracing centrelines", "Fitting morphometry", "Running the network", "Naming arteries")
 _CHOSEN_MODALITY: dict[str, Modality] = {"mra": "mra", "cta": "cta", "dsa": "dsa"}
+
+
+@dataclass(frozen=True, eq=False)
+class FoundArteries:
+    arteries: Arteries
+    modality: Modality | None = None
+    histogram: Histogram | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def find_arteries(volume: Volume, parameters: Parameters) -> FoundArteries:
+    """The first stage alone."""
+    if parameters.detection.vessel_mask:
+        return FoundArteries(supplied_arteries(volume))
+    modality = _CHOSEN_MODALITY.get(parameters.detection.modality) or recognise(volume)
+    segmented = segment_arteries(volume, modality, parameters.segmentation)
+    warnings = (*segmented.warnings, *scan_warnings(volume, segmented.arteries, modality))
+    return FoundArteries(segmented.arteries, modality, segmented.histogram, warnings)
 
 
 def analyse(
@@ -26,15 +49,15 @@ def analyse(
     report = progress or (lambda stage: None)
     segmenting, tracing, fitting, inferring, naming = STAGES
 
+    model = None
+    if detection.method != "morphometry":
+        from .network.model import load_model  # Morphometry runs without onnxruntime.
+
+        model = load_model(detection.model)
+
     report(segmenting)
-    warnings = volume.warnings
-    if detection.vessel_mask:
-        modality, histogram, arteries = None, None, supplied_arteries(volume)
-    else:
-        modality = _CHOSEN_MODALITY.get(detection.modality) or recognise(volume)
-        segmented = segment_arteries(volume, modality, parameters.segmentation)
-        histogram, arteries = segmented.histogram, segmented.arteries
-        warnings += (*segmented.warnings, *scan_warnings(volume, arteries, modality))
+    found = find_arteries(volume, parameters)
+    arteries = found.arteries
 
     report(tracing)
     tree = trace_centrelines(arteries, parameters.morphometry)
@@ -45,6 +68,9 @@ def analyse(
         residuals = fit_residuals(arteries, tree, parameters.morphometry)
 
     network_marks: tuple[Mark, ...] = ()
+    if model:
+        report(inferring)
+        network_marks = find_marks(prepare(volume, arteries, found.modality, model.facts.preprocessing), tree, model)
 
     report(naming)
     names = name_arteries(arteries, tree)
@@ -52,13 +78,13 @@ def analyse(
         volume.grid,
         volume.source_grid,
         volume.fingerprint,
-        modality,
+        found.modality,
         parameters,
         arteries,
         tree,
         names,
         residuals,
-        histogram,
+        found.histogram,
         network_marks,
-        (*warnings, *names.warnings),
+        (*volume.warnings, *found.warnings, *names.warnings),
     )
