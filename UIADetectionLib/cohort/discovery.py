@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from ..files.reading.formats import files_under, is_dicom, reader_of
 
 BIDS_NAME = re.compile(r"sub-[^_]+_(?:.*_)?(?P<suffix>[A-Za-z0-9]+)\.nii(?:\.gz)?")
 BIDS_MASKS = ("mask", "dseg")
+ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar")
 
 
 @dataclass
@@ -61,14 +61,15 @@ def _without_cases(root: Path, cases: list[Path]) -> list[str]:
     used = {case.relative_to(root).parts[0] for case in cases if case != root}
     unused = [
         entry.name
-        for entry in os.scandir(root)
-        if entry.name not in used and not entry.name.startswith(".") and not _holds_results(Path(entry))
+        for entry in root.iterdir()
+        if (entry.is_dir() or entry.name.lower().endswith(ARCHIVES))
+        and not (entry.name in used or entry.name.startswith(".") or _holds_results(entry))
     ]
     return [f"No scan was found in {_some(unused)}."] if cases and unused and root not in cases else []
 
 
 def _holds_results(folder: Path) -> bool:
-    return os.path.isfile(folder / findings_file.NAME) or any(folder.glob(f"*/{findings_file.NAME}"))  # noqa: PTH113
+    return any(folder.rglob(findings_file.NAME))
 
 
 def _is_result(file: Path) -> bool:

@@ -5,40 +5,31 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 from urllib.parse import quote
 
 from .. import RESEARCH_NOTICE
 from ..files.report import page
+from ..files.report.markup import Html, document, element, table
 
 Row = dict[str, Any]
 
-STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 75rem; margin: 2rem auto;
-       padding: 0 1rem }
-h1 { margin-bottom: .2rem } h2 { margin: 2rem 0 .4rem; font-size: 1.15rem } a { color: #0b57b0 }
-table { border-collapse: collapse; width: 100% }
-th, td { padding: .35rem .7rem; border-bottom: 1px solid #dde2e8; text-align: left; vertical-align: top }
-thead th { position: sticky; top: 0; background: #f1f4f7; white-space: nowrap }
-tbody th { font-weight: 500; width: 22%; overflow-wrap: anywhere }
-.number { text-align: right; font-variant-numeric: tabular-nums } .site { white-space: nowrap }
-.quiet { color: #566170 } td.quiet { font-size: .87rem }
-#failed h2, #failed td { color: #a3231b } #pending h2 { color: #8a5a00 }
-"""
-# Heading, key, format and class.
-ANALYSED_COLUMNS = (
-    ("Candidates", "candidates", "d", "number"),
-    ("Low confidence", "low_confidence", "d", "number"),
-    ("Top score", "top_score", ".2f", "number"),
-    ("Top site", "top_site", "", "site"),
-    ("Largest, mm", "largest_mm", ".1f", "number"),
-    ("Warnings", "warnings", "", "quiet"),
-)
+TITLE = "UIADetection cohort"
+# For each status, a title, and each column's heading, key and number format.
 SECTIONS = {
-    "failed": ("Failed, and so not searched", (("Reason", "error", "", ""),)),
-    "pending": ("Not analysed yet", (("Input", "input", "", "quiet"),)),
-    "ok": ("Analysed, by top score", ANALYSED_COLUMNS),
+    "failed": ("Failed, and so not searched", [("Reason", "error", "")]),
+    "pending": ("Not analysed yet", [("Input", "input", "")]),
+    "ok": (
+        "Analysed, by top score",
+        [
+            ("Candidates", "candidates", "d"),
+            ("Low confidence", "low_confidence", "d"),
+            ("Top score", "top_score", ".2f"),
+            ("Top site", "top_site", ""),
+            ("Largest, mm", "largest_mm", ".1f"),
+            ("Warnings", "warnings", ""),
+        ],
+    ),
 }
 
 
@@ -50,36 +41,35 @@ def index_html(cases: Sequence[Row], tables: Sequence[str]) -> str:
         f"Cases: {len(cases)}. Analysed: {counts['ok']}, of which {marked} with candidates. "
         f"Failed: {counts['failed']}." + (f" Not analysed yet: {counts['pending']}." if counts["pending"] else "")
     )
-    links = ", ".join(f'<a href="{name}">{name}</a>' for name in tables)
     ranked = sorted(cases, key=lambda case: (-(case["top_score"] or 0), -(case["low_confidence"] or 0)))
-    sections = (_section(status, [case for case in ranked if case["status"] == status]) for status in SECTIONS)
-    return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
-        f"<title>UIADetection cohort</title><style>{STYLE}</style>\n<h1>UIADetection cohort</h1>\n"
-        f'<p class="quiet">{RESEARCH_NOTICE} These are the detector\'s findings, before review.</p>\n'
-        f"<p><strong>{overview}</strong> Tables: {links}.</p>\n{''.join(sections)}</html>\n"
+    links = (part for name in tables for part in (" ", element("a", name, href=name)))
+    return document(
+        TITLE,
+        element("h1", TITLE),
+        element("p", overview, class_="banner" if counts["ok"] < len(cases) else ""),
+        element("p", RESEARCH_NOTICE, " These are the detector's findings, before review.", class_="small"),
+        element("p", "Tables:", *links),
+        *(part for status in SECTIONS if counts[status] for part in _section(status, ranked)),
     )
 
 
-def _section(status: str, cases: list[Row]) -> str:
-    if not cases:
-        return ""
+def _section(status: str, cases: list[Row]) -> tuple[Html, Html]:
     title, columns = SECTIONS[status]
-    headings = "".join(f'<th class="{style}">{heading}</th>' for heading, _, _, style in columns)
-    rows = "".join(
-        f"<tr><th>{_name(case)}</th>{''.join(_cell(case[key], form, style) for _, key, form, style in columns)}</tr>\n"
+    rows = [
+        [_name(case), *(_cell(case, key, form) for _, key, form in columns)]
         for case in cases
-    )
-    table = f"<table><thead><tr><th>Case</th>{headings}</tr></thead><tbody>\n{rows}</tbody></table>"
-    return f'<section id="{status}"><h2>{title} ({len(cases)})</h2>{table}</section>\n'
+        if case["status"] == status
+    ]
+    return element("h2", f"{title} ({len(rows)})"), table(["Case", *(heading for heading, _, _ in columns)], rows)
 
 
-def _name(case: Row) -> str:
-    name = escape(case["case"])
+def _name(case: Row) -> Html:
+    name = case["case"]
     if case["status"] == "ok":
-        name = f'<a href="./{quote(os.fsencode(case["case"]))}/{page.NAME}">{name}</a>'
-    return name + (' <span class="quiet">(earlier run)</span>' if case["run"] == "earlier" else "")
+        name = element("a", name, href=f"./{quote(os.fsencode(name))}/{page.NAME}")
+    return element("span", name, element("span", " (earlier run)" if case["run"] == "earlier" else "", class_="small"))
 
 
-def _cell(value: Any, form: str, style: str) -> str:
-    return f'<td class="{style}">{"" if value is None else escape(format(value, form))}</td>'
+def _cell(case: Row, key: str, form: str) -> str:
+    text = "" if case[key] is None else format(case[key], form)
+    return element("span", text, class_="small") if key == "warnings" else text

@@ -5,15 +5,14 @@ from __future__ import annotations
 import json
 import time
 import traceback
-import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .. import __version__, pipeline
 from ..errors import InputError
-from ..files import analysis_file, results, review_file
+from ..files import analysis_file, results
 from ..files.findings_file import read_findings
 from ..files.reading import read_scan
 from ..parameters import Parameters
@@ -91,7 +90,7 @@ def run_job(job: Job, progress: Callable[[str], object] | None = None) -> Outcom
 
 def fail(job: Job, message: str, **details: str) -> Outcome:
     """Record a failure in place of any earlier results. It counts even if the case's folder cannot be written."""
-    # The earlier content is carried over, so that a review in the folder can still be traced to its input.
+    # The earlier content is carried over, so that the folder, which may hold a review, goes to no other scan.
     origin = {"location": location_of(job.path), "content": origin_of(stored_record(job.folder)).get("content")}
     try:
         record = results.write_failure(job.folder, message, source=job.source, extra={"input": origin, **details})
@@ -143,8 +142,6 @@ def _detect(job: Job, progress: Callable[[str], object]) -> Record:
     analysis = pipeline.analyse(scan.volume, settings.parameters, progress)
     timings = {"read": read - start, "analyse": time.perf_counter() - read}
     progress(STAGES[-1])
-    if notes := _set_aside_foreign_review(job.folder, analysis.fingerprint):
-        analysis = replace(analysis, warnings=analysis.warnings + notes)
     return results.write_results(
         job.folder,
         scan.volume,
@@ -154,16 +151,3 @@ def _detect(job: Job, progress: Callable[[str], object]) -> Record:
         extra={"input": origin},
         analysis_only=settings.analysis_only,
     )
-
-
-def _set_aside_foreign_review(folder: Path, fingerprint: str) -> tuple[str, ...]:
-    """When the input has become another scan, its review is renamed, so that no script pairs it with these results."""
-    try:
-        review = review_file.read_review(folder)
-    except InputError:
-        return ()
-    if review is None or review.fingerprint == fingerprint:
-        return ()
-    path = folder / review_file.NAME
-    kept = path.replace(folder / f"review.earlier-{zlib.crc32(path.read_bytes()):08x}.json")
-    return (f"The input has changed since it was reviewed; the review of the earlier scan is kept as {kept.name}.",)

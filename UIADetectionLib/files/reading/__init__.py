@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import numpy as np
+
 from ...errors import InputError
 from .formats import check_present, is_dicom, reader_of
 from .preparation import prepared_volume
@@ -13,6 +15,7 @@ from .stored_voxels import read_voxels
 __all__ = ["Identity", "Scan", "prepared_volume", "read_scan"]
 
 
+@np.errstate(all="ignore")  # A damaged header overflows on its way to being refused.
 def read_scan(path: Path | str, series: str | int | None = None, *, mask: bool = False) -> Scan:
     """Read a NIfTI, NRRD, MetaImage or multi-frame DICOM file, or a folder of DICOM files.
 
@@ -23,7 +26,7 @@ def read_scan(path: Path | str, series: str | int | None = None, *, mask: bool =
         check_present(path)
         if path.is_file() and (read_header := reader_of(path)):
             stored = read_header(path)
-            return Scan(prepared_volume(read_voxels(stored), stored.affine, warnings=stored.warnings, mask=mask))
+            return Scan(prepared_volume(read_voxels(stored), stored.affine, stored.modality, mask=mask))
         if path.is_dir() or is_dicom(path):
             from .dicom import read_dicom  # Importing pydicom takes longer than reading most scans.
 

@@ -90,21 +90,29 @@ def _world_form(header: np.void) -> Array:
     qform_code, sform_code = header["form_codes"]
     if qform_code <= 0 and sform_code <= 0:
         raise InputError("The NIfTI header has neither a qform nor an sform, so left and right would be a guess.")
-    sform = header["srow"].astype(float)
-    if qform_code <= 0:
-        return sform
-    qform = _qform(header)
     if sform_code <= 0:
-        return qform
-    if not np.isfinite([qform, sform]).all():
-        raise InputError(DAMAGED_HEADER)
-    if np.linalg.det(qform[:, :3]) * np.linalg.det(sform[:, :3]) < 0:
-        raise InputError("The NIfTI header's qform and sform are mirror images, so left and right would be a guess.")
-    if sform_code != SCANNER_FRAME and not np.allclose(qform, sform, atol=1e-4):
-        return qform
-    # A tilted stack's pixdim may be its step or its slice distance, which differ by up to 15%.
-    if not np.allclose(np.linalg.norm(sform[:, :3], axis=0), header["pixdim"][1:4], rtol=0.16, atol=0):
-        raise InputError("The NIfTI header's qform and sform give different voxel spacings, so sizes would be a guess.")
+        return _qform(header)
+    sform, pixdim = header["srow"].astype(float), header["pixdim"][1:4]
+    spacing = np.linalg.norm(sform[:, :3], axis=0)
+    if not (np.isfinite(spacing).all() and spacing.all()):
+        raise InputError(NO_SPACING)
+    directions = sform[:, :3] / spacing
+    if qform_code > 0:
+        qform = _qform(header)
+        if ((qform[:, :3] / pixdim * directions).sum(axis=0) < 0.5).any():
+            raise InputError(
+                "The NIfTI header's qform and sform point different ways, so left and right would be a guess."
+            )
+        if sform_code != SCANNER_FRAME and not np.allclose(qform, sform, atol=1e-4):
+            return qform
+    elif not (pixdim > 0).all() or (pixdim == 1).all():
+        return sform
+    # A tilted stack's pixdim may be either its step or the shorter distance between its slices.
+    ratio = pixdim / spacing
+    if not (0.98 * abs(np.linalg.det(directions)) < ratio.min() and ratio.max() < 1.02):
+        raise InputError(
+            "The NIfTI header's pixdim and sform give different voxel spacings, so sizes would be a guess."
+        )
     return sform
 
 

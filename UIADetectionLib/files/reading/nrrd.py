@@ -2,11 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
 from ...errors import InputError
-from ...volume import Array
+from ...volume import Array, Modality
 from .limits import DAMAGED_HEADER, NO_ORIENTATION, NO_SPACING, checked_shape
 from .stored_voxels import StoredVoxels, lps_affine
 from .text_header import data_file, numbers, read_fields, refusing_damage
@@ -29,7 +30,7 @@ MM_PER_UNIT = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "um": 0.001, "µm": 
 
 
 def read_header(path: Path) -> StoredVoxels:
-    fields, length = read_fields(path, ": ", is_last=lambda line: not line)
+    fields, length = read_fields(path, ":[ =]", is_last=lambda line: not line)
     if not next(iter(fields)).startswith("nrrd000"):
         raise InputError(DAMAGED_HEADER)
     with refusing_damage():
@@ -53,13 +54,16 @@ def read_header(path: Path) -> StoredVoxels:
             compressed=fields["encoding"] != "raw",
             start=0 if detached else length,
             skip=int(fields.get("byteskip", 0)),
+            # The panel's note of what the DICOM header said.
+            modality=next((each for each in get_args(Modality) if each == fields.get("uiadetection.modality")), None),
         )
 
 
 def _affine(fields: dict[str, str], steps: list[str]) -> Array:
     if "none" in steps:
         raise InputError("The file has fewer than three axes in space, and a 3D scan is needed.")
-    words = fields.get("space", "").lower().split("-")
+    # ITK names no space in a file with four axes, and means its own.
+    words = fields.get("space", "lps" if fields.get("spacedimension") == "4" else "").lower().split("-")
     space = "".join(word[:1] for word in words) if len(words) >= 3 else words[0]
     if space[:3] not in SIGNS_TO_LPS:
         raise InputError(NO_ORIENTATION)

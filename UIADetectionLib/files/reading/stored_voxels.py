@@ -13,7 +13,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ...errors import InputError
-from ...volume import Array
+from ...volume import Array, Modality
 from .intensities import rescaled
 from .limits import DAMAGED_HEADER, check_geometry
 
@@ -40,7 +40,7 @@ class StoredVoxels:
     """Bytes of the data, once decompressed, before the voxels; -1 if the voxels end an uncompressed file."""
     slope: float = 1.0
     intercept: float = 0.0
-    warnings: tuple[str, ...] = ()
+    modality: Modality | None = None
 
     def __post_init__(self) -> None:
         check_geometry(self.affine)

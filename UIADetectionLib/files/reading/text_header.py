@@ -17,12 +17,12 @@ LONGEST_HEADER = 1 << 22
 
 
 def read_fields(path: Path, separator: str, is_last: Callable[[str], bool]) -> tuple[dict[str, str], int]:
-    """A header's values by their keys, in lower case and without spaces, and its length in bytes."""
+    """A header's values by their keys, in lower case and without spaces, and its length. `separator` is a pattern."""
     fields = {}
     with path.open("rb") as file:
         while file.tell() < LONGEST_HEADER and (raw := file.readline(LONGEST_HEADER)):
             line = raw.decode(errors="replace").strip()
-            key, _, value = line.partition(separator)
+            key, value, *_ = (*re.split(separator, line, maxsplit=1), "")
             fields[key.lower().replace(" ", "")] = value.strip()
             if is_last(line):
                 break

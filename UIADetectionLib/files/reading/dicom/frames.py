@@ -24,7 +24,7 @@ MOST_FRAMES = 100_000
 # Read once here, so that damage to them is found while the file can still be set aside.
 DESCRIPTIVE_TAGS = (
     "SOPInstanceUID SeriesInstanceUID SeriesNumber SeriesDescription ProtocolName Modality PatientID PatientName "
-    "StudyDate ScanningSequence AngioFlag TimeOfFlightContrast ContrastBolusAgent PhotometricInterpretation"
+    "StudyDate ScanningSequence AngioFlag TimeOfFlightContrast ContrastBolusAgent"
 )
 
 
@@ -69,8 +69,8 @@ def frames_of(file: Path) -> list[Frame]:
     """No frames for a DICOM file that is no image, such as a report."""
     try:
         header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
-        if "Rows" not in header:
-            if "SOPClassUID" not in header or "Image Storage" in header.SOPClassUID.name:
+        if not (header.get("Rows") and text(header, "PhotometricInterpretation")):
+            if "SeriesInstanceUID" not in header or "Image Storage" in header.SOPClassUID.name:
                 raise ValueError("An image's header ends early.")
             return []
         for tag in DESCRIPTIVE_TAGS.split():
