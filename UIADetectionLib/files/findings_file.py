@@ -14,6 +14,7 @@ from .. import RESEARCH_NOTICE, __version__
 from ..errors import InputError
 from ..findings import Finding
 from ..sacs.definitions import MEASUREMENTS
+from ..volume import Array
 from . import atomic
 from .versions import check_version, refusing_damage
 
@@ -62,16 +63,23 @@ def read_findings(folder: Path) -> dict[str, Any]:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    measured = finding.sac.measurements if finding.sac else {}
+    sac = finding.sac
+    measured, neck = sac.measurements if sac else {}, sac and sac.neck
     return {
         "id": finding.id,
-        "position_lps_mm": [_plain(value) for value in finding.position],
+        "position_lps_mm": _rounded(finding.position),
         "score": _plain(finding.score),
         "site": finding.site,
-        "shape": finding.sac.shape if finding.sac else None,
+        "shape": sac.shape if sac else None,
         "detectors": list(finding.detectors),
         **{key: _plain(measured.get(key)) for key in MEASUREMENTS},
+        "neck_plane": neck and {"centre_lps_mm": _rounded(neck.centre), "normal": _rounded(neck.normal, 5)},
+        "end_points_lps_mm": sac and {key: _rounded(ends) for key, ends in sac.end_points.items()},
     }
+
+
+def _rounded(points: Array, digits: int = 3) -> list[Any]:
+    return list(points.astype(float).round(digits).tolist())
 
 
 def _plain(value: float | bool | None) -> float | bool | None:

@@ -50,7 +50,8 @@ def export_labels(folder: Path, name: str, case: Case, volume: Volume) -> None:
         lesions += [_row(each) | {"lesion": each.id, "ignore": "yes", "note": verdict} for each in case.judged(verdict)]
     # A patient that the user typed into the table stays. BIDS names say who the patient is.
     patient = (earlier and earlier[0].get("patient")) or re.sub(r"^(sub-[^_]+)_.*", r"\1", name)
-    shared = {"case": name, "patient": patient, "fingerprint": volume.fingerprint}
+    added = {column: earlier[0][column] for column in columns if earlier and column not in COLUMNS}
+    shared = added | {"case": name, "patient": patient, "fingerprint": volume.fingerprint}
     rows = [row for row in rows if row not in earlier] + [shared | lesion for lesion in lesions or [{}]]
 
     grid = volume.source_grid

@@ -88,9 +88,8 @@ def _finding(content: dict[str, Any]) -> Finding:
         arrays = {"centre": np.array(sac["centre"]), "end_points": _arrays(sac["end_points"])}
         neck = sac["neck"] and NeckPlane(**_arrays(sac["neck"]))
         sac = Sac(**sac | arrays | {"voxels": _voxels(sac["voxels"]), "neck": neck})
-    return Finding(
-        **content | {"marked": _voxels(content["marked"]), "detectors": tuple(content["detectors"]), "sac": sac}
-    )
+    members: dict[str, Any] = {"marked": _voxels(content["marked"]), "detectors": tuple(content["detectors"])}
+    return Finding(**content | members | {"sac": sac})
 
 
 def _arrays(content: dict[str, Any]) -> dict[str, Array]:

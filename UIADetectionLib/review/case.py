@@ -19,8 +19,8 @@ from ..sacs.risk import Answers, Score, elapss, phases
 from ..volume import Volume
 from ..voxel_set import VoxelSet
 from . import edits
-from .folding import folded
-from .places import named, new_place
+from .listing import detected_list, reviewed_list
+from .places import new_place
 from .record import ANEURYSM_QUESTIONS, PATIENT_QUESTIONS, REASONS, Annotation, Review, SignOff, Verdict
 
 
@@ -157,8 +157,7 @@ class Case:
 
     def set_neck(self, id: str, centre: ArrayLike, normal: ArrayLike) -> None:
         """Cut the sac at another plane and measure it again, dropping calliper overrides. The normal faces the dome."""
-        direction = np.asarray(normal, float)
-        neck = NeckPlane(np.asarray(centre, float), direction / np.linalg.norm(direction))
+        neck = NeckPlane(np.asarray(centre, float), np.asarray(normal, float))
         finding = edits.with_neck(self.analysis.arteries, self._frozen(id).finding, neck)
         self._annotate(id, finding=finding, edit="neck", callipers={})
 
@@ -227,20 +226,9 @@ class Case:
             raise InputError("This review was made on another scan.")
         self.analysis = analysis
         # The detection's own list is named first, so that its ids are the same here as in findings.json.
-        self._detected = self._named_as_reviewed(analysis.candidates(analysis.parameters.sensitivity))
+        self._detected, self.review = detected_list(analysis.candidates(analysis.parameters.sensitivity), self.review)
         self._measured = False
         self._measure()
-
-    def _named_as_reviewed(self, found: list[Finding]) -> list[Finding]:
-        hosts = folded(found, [annotation.finding for annotation in self.review.annotations.values()])
-        ids = {hosts.index(id): id for id in hosts if id}
-        others = iter(self._named([each for row, each in enumerate(found) if row not in ids]))
-        return [replace(each, id=ids[row]) if row in ids else next(others) for row, each in enumerate(found)]
-
-    def _named(self, found: list[Finding]) -> list[Finding]:
-        found, places = named(found, self.review.places, self.review.annotations)
-        self.review = replace(self.review, places=places)
-        return found
 
     def _measure(self) -> None:
         if not self._measured:
@@ -248,13 +236,7 @@ class Case:
             self._list()
 
     def _list(self) -> None:
-        frozen = [annotation.shown() for annotation in self.review.annotations.values()]
-        fresh = self._named(
-            [each for each, host in zip(self._found, folded(self._found, frozen), strict=True) if not host]
-        )
-        self.findings = sorted(
-            frozen + fresh, key=lambda each: (each.tier != "candidate", -each.score, int(each.id[1:]))
-        )
+        self.findings, self.review = reviewed_list(self._found, self.review)
 
     def _listed_at(self, point: ArrayLike) -> Finding | None:
         return next((finding for finding in self.findings if finding.outline.holds(point)), None)
@@ -268,9 +250,9 @@ class Case:
         annotation = replace(self._frozen(id), **values)
         self._change(annotations=self.review.annotations | {id: annotation})
 
-    def _change(self, **values: Any) -> None:
+    def _change(self, sign_off: SignOff | None = None, **values: Any) -> None:
         self._history.append(self.review)
-        self.review = replace(self.review, **{"sign_off": None} | values)
+        self.review = replace(self.review, sign_off=sign_off, **values)
         self._list()
         self._notify()
 

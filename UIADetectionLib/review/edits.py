@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from ..findings import Finding, NeckPlane, Sac
+from ..findings import Finding, NeckPlane
 from ..sacs.isolation import isolate_sac
 from ..vessels.arteries import Arteries
 from ..vessels.segment import include_around
@@ -32,17 +32,13 @@ def with_neck(arteries: Arteries, finding: Finding, neck: NeckPlane) -> Finding:
     for region in (finding.marked, finding.outline):
         if arteries.mask.holds(region.points).mean() < DIM_SAC_SHARE:
             arteries = arteries.including(region)
-    return _with_sac(finding, isolate_sac(arteries, finding.position, marked=finding.marked, neck=neck))
+    return replace(finding, sac=isolate_sac(arteries, finding.position, marked=finding.marked, neck=neck))
 
 
 def with_outline(arteries: Arteries, finding: Finding, outline: VoxelSet) -> Finding:
     if not len(outline):
         raise InputError(f"The outline of {finding.id} is empty; reject the finding instead of erasing it.")
-    return _with_sac(finding, isolate_sac(arteries, outline.centre, outline=outline))
-
-
-def _with_sac(finding: Finding, sac: Sac) -> Finding:
-    return replace(finding, sac=sac)
+    return replace(finding, sac=isolate_sac(arteries, outline.centre, outline=outline))
 
 
 def _marker(grid: Grid, point: Array) -> VoxelSet:

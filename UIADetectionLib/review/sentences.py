@@ -7,7 +7,7 @@ from ..findings import UNDETERMINED
 from .case import Case
 
 TREATMENTS = {"coil": "Coiled", "clip": "Clipped"}
-SIZES = {"max_diameter_mm": "maximum diameter {:.1f} mm (3D)", "neck_max_mm": "neck {:.1f} mm"}
+SIZES = {"max_diameter_mm": ("maximum diameter", " (3D)"), "neck_max_mm": ("neck", "")}
 EXTENTS = ("extent_ap_mm", "extent_tr_mm", "extent_cc_mm")
 
 
@@ -25,7 +25,11 @@ def finding_sentence(case: Case, id: str) -> str:
     kind = f"{finding.sac.shape} aneurysm" if finding.sac else "aneurysm"
     subject = {"accepted": kind.capitalize(), "uncertain": f"Possible {kind}", None: "Unreviewed candidate"}
     measured = finding.sac.measurements if finding.sac else {}
-    sizes = [wording.format(value) for key, wording in SIZES.items() if (value := measured.get(key))]
+    sizes = [
+        f"{name} {measured[key]:.1f} mm{' (calliper)' if key in annotation.callipers else method}"
+        for key, (name, method) in SIZES.items()
+        if measured.get(key)
+    ]
     # The extents belong to the outline, which a reader who overrode the diameter has disagreed with.
     if all(measured.get(key) for key in EXTENTS) and "max_diameter_mm" not in annotation.callipers:
         sizes.append(" × ".join(f"{measured[key]:.1f}" for key in EXTENTS) + " mm (AP × TR × CC)")
