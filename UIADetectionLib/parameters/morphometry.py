@@ -15,6 +15,9 @@ class Morphometry(Group):
         limits=(0, 1),
         paper=0.0,
     )
+    fill_voids: bool = parameter(
+        True, "Fill signal voids", "Count the dark middle of a ring- or cup-shaped sac as lumen.", paper=False
+    )
     d_dil: float = parameter(
         0.0,
         "D_dil",
@@ -33,13 +36,42 @@ class Morphometry(Group):
         "Drop spurs and tiny loops, and place centre points between voxels.",
         paper=False,
     )
+    normal_model: str = parameter(
+        "local",
+        "Normal artery",
+        "What predicts a voxel's distance from the centreline: the calibre that its own artery keeps up, "
+        "or one polynomial for the whole tree.",
+        choices=("local", "polynomial"),
+        paper="polynomial",
+    )
+    mimic_rules: bool = parameter(
+        True,
+        "Rules against mimics",
+        "Drop clusters that are shaped like bends, touching vessels, stumps or cut ends.",
+        paper=False,
+    )
     refine_candidates: bool = parameter(
         True, "Candidate refinement", "Cut centrelines that run into a sac, where they would hide it."
     )
     e_out_re: float = parameter(
-        60.0, "E_out,re", "E_out of the first detection, near which dead ends are cut.", unit="%", limits=(50, 99.9)
+        60.0,
+        "E_out,re",
+        "With the polynomial, E_out of the first detection, near which dead ends are cut.",
+        unit="%",
+        limits=(50, 99.9),
     )
     r_cull: float = parameter(
-        10.0, "R_cull", "Dead ends this close to a first candidate may be cut.", unit="mm", limits=(0, 50)
+        10.0,
+        "R_cull",
+        "With the polynomial, dead ends this close to a first candidate may be cut.",
+        unit="mm",
+        limits=(0, 50),
     )
-    d_cull: float = parameter(6.6, "d_cull", "The longest dead end that is cut.", unit="mm", limits=(0, 30))
+    d_cull: float = parameter(
+        3.0,
+        "d_cull",
+        "The longest dead end that is cut. The local model measures from the parent's wall and adds three radii.",
+        unit="mm",
+        limits=(0, 30),
+        paper=6.6,
+    )

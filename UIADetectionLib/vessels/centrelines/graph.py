@@ -41,6 +41,11 @@ class Graph:
         return components(len(self), self.edges)
 
     @cached_property
+    def point_lengths(self) -> Array:
+        """The mm of centreline that each point stands for."""
+        return np.bincount(self.edges.ravel(), np.repeat(self.lengths / 2, 2), len(self))
+
+    @cached_property
     def branches(self) -> list[Array]:
         """Runs of points from junction or end to junction or end. A lone point is in none."""
         starts, linked = self.matrix.indptr.tolist(), self.matrix.indices.tolist()
@@ -67,8 +72,10 @@ class Graph:
         oriented = (branch if self.degree[branch[0]] == 1 else branch[::-1] for branch in self.branches)
         return [branch for branch in oriented if self.degree[branch[0]] == 1 and self.degree[branch[-1]] > 2]
 
-    def length_of(self, path: Array) -> float:
-        return float(np.linalg.norm(np.diff(self.points[path], axis=0), axis=1).sum())
+    def distances_along(self, path: Array) -> Array:
+        """mm from the path's first point to each of its points."""
+        points = self.points[path]
+        return np.append(0, np.sqrt(((points[1:] - points[:-1]) ** 2).sum(axis=1)).cumsum())
 
     def distance_from(self, sources: Array, limit: float = np.inf) -> Array:
         """mm along the edges to the nearest of the sources."""

@@ -11,7 +11,7 @@ TRUNK_MM = 15.0
 RADIUS_PER_HEIGHT = 0.02
 """An end 50 mm lower is as good an inlet as one 1 mm wider in radius."""
 INLETS_APART_MM = 40.0
-NARROWEST_INLET = 0.5
+NARROWEST_INLET = 0.55
 """As a share of the widest."""
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ...errors import InputError
+from ...parameters import Morphometry
 from ...volume import Array, Grid
 from ...voxel_set import VoxelSet
 from ..arteries import WALL, Arteries
 from .lattice import FACES, STEPS, neighbour_table, without_holes
+from .voids import with_voids_filled
 
 WALL_SAMPLES = 10
 """A radius is the mean distance to this many wall points, since the nearest alone is a staircase's inner corner."""
@@ -76,6 +78,12 @@ class Lumen:
         nearest = list(range(1, min(WALL_SAMPLES, self.wall.n) + 1))
         return np.asarray(self.wall.query(points, nearest)[0].mean(axis=1))
 
+    def is_cut(self, points: Array, radii: Array) -> Array:
+        """Which balls reach the outermost voxels of the field of view."""
+        grid = self.voxels.grid
+        index = grid.to_index(points)
+        return np.asarray((np.minimum(index, np.array(grid.shape) - 1 - index) * grid.spacing).min(axis=1) < radii)
+
 
 def point_finder(points: Array) -> cKDTree:
     """A k-d tree that is quick to build."""
@@ -83,12 +91,13 @@ def point_finder(points: Array) -> cKDTree:
 
 
 @lru_cache(maxsize=1)  # Tracing and fitting ask for the same lumen in turn.
-def lumen_of(arteries: Arteries, working_spacing: float) -> Lumen:
+def lumen_of(arteries: Arteries, settings: Morphometry) -> Lumen:
     if not len(arteries.mask):
         raise InputError("No arteries were found, so no centrelines can be drawn.")
-    pooled = _pooled(arteries, np.maximum((working_spacing / arteries.grid.spacing).astype(int), 1))
+    pooled = _pooled(arteries, np.maximum((settings.working_spacing / arteries.grid.spacing).astype(int), 1))
     arteries = pooled if len(pooled.mask) else arteries
-    return Lumen(arteries, without_holes(arteries.mask))
+    voxels = with_voids_filled(arteries.mask) if settings.fill_voids else arteries.mask
+    return Lumen(arteries, without_holes(voxels))
 
 
 def _pooled(arteries: Arteries, factors: Array) -> Arteries:

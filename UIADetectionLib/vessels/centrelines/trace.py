@@ -8,10 +8,11 @@ from ...parameters import Morphometry
 from ...volume import Array
 from ..arteries import Arteries
 from ..tree import Tree
+from .dead_ends import outside_stubs, without_spurs
 from .graph import Graph
 from .inlets import find_inlets
 from .lattice import STEPS, closed, dilated, neighbour_pairs, neighbour_table, without_holes
-from .linking import joined, without_short_loops, without_spurs
+from .linking import joined, without_short_loops
 from .lumen import Lumen, lumen_of
 from .thinning import skeleton_rows
 
@@ -21,7 +22,7 @@ SMOOTHING_PASSES = 4
 
 def trace_centrelines(arteries: Arteries, settings: Morphometry) -> Tree:
     """Centre points about a working voxel apart. Dead ends run into sacs as well as along arteries."""
-    lumen = lumen_of(arteries, settings.working_spacing)
+    lumen = lumen_of(arteries, settings)
     thinned, rows = lumen, skeleton_rows(lumen)
     if settings.d_dil:
         merged = without_holes(closed(dilated(lumen.voxels.subset(rows), settings.d_dil), settings.d_dil))
@@ -36,11 +37,13 @@ def trace_centrelines(arteries: Arteries, settings: Morphometry) -> Tree:
     else:
         graph = without_short_loops(graph, 0)
     graph = joined(graph, settings.d_link, settings.d_latch)
+    arterial = outside_stubs(graph, lumen.is_cut(graph.points, graph.radii), settings.d_cull)
+    inlets = np.flatnonzero(arterial)[find_inlets(graph.subset(arterial))]
     return Tree(
         graph.points,
         graph.radii,
         graph.edges,
-        graph.distance_from(find_inlets(graph)),
+        graph.distance_from(inlets),
         np.concatenate([np.empty(0, int), *graph.branches]),
         np.cumsum([0, *map(len, graph.branches)]),
     )

@@ -2,26 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..vessels.centrelines.graph import Graph
 from ..vessels.centrelines.lumen import Lumen, point_finder
 from ..volume import Array
+from .fit import Fit
 
 SMALLEST_SPREAD_MM = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """For each voxel of a lumen."""
-
-    nearest: Array
-    """The centre point that it belongs to."""
-    centre_distance: Array
-    predicted: Array
-    departure: Array
 
 
 def polynomial_fit(lumen: Lumen, graph: Graph, base_distance: Array) -> Fit:
