@@ -118,6 +118,14 @@ def test_a_data_set_lists_its_normals_and_checks_its_table_against_its_maps(tmp_
 def test_refusals(tmp_path, evaluate):
     assert "not a results folder" in evaluate("--normal")
     write_case(tmp_path / "out/a", version=2)
-    assert "newer version" in evaluate("--normal")
+    assert "newer UIADetection" in evaluate("--normal")
     assert "does not exist" in evaluate("--truth", tmp_path / "nowhere")
     assert "rename them" in evaluate("--truth", write_labels(tmp_path / "truth", a_label=cube()))
+
+
+def test_an_empty_label_map_is_normal_but_one_cut_short_is_refused(tmp_path, evaluate):
+    truth = write_labels(tmp_path / "truth", a=cube(), b=cube(value=0))
+    write_case(tmp_path / "out/a", [ON])
+    assert evaluate("--truth", truth)["counts"]["normals"] == 1
+    (truth / "a.nii.gz").write_bytes((truth / "a.nii.gz").read_bytes()[:-30])
+    assert "a.nii.gz" in evaluate("--truth", truth)

@@ -36,8 +36,11 @@ def settled_labels(beliefs: Array, lateral: Array) -> Array:
     return np.where(doubtful, UNKNOWN, labels)
 
 
-def sites_of(graph: Graph, labels: Array, atlas: Atlas) -> Array:
-    """An index into `NAMES`, or `UNNAMED`, for each point of centrelines that are in the atlas's frame."""
+def sites_of(graph: Graph, labels: Array, atlas: Atlas, at_edge: Array) -> Array:
+    """An index into `NAMES`, or `UNNAMED`, for each point of centrelines that are in the atlas's frame.
+
+    `at_edge` marks the points at which the scan ends, where a short dead end is an artery cut off and not a sac.
+    """
     sites = _SITE_OF_LABEL[labels]
     usual_acom = atlas.blobs.centres[atlas.blobs.labels == label("ACom")].mean(axis=0)
     acom, sided_acas = landmarks.anterior_complex(graph, labels, usual_acom)
@@ -48,7 +51,8 @@ def sites_of(graph: Graph, labels: Array, atlas: Atlas) -> Array:
     sites[landmarks.basilar_tip(graph, labels)] = NAMES.index(BASILAR_TIP)
     carotid = np.isin(labels, labels_of("ICA"))
     for dead_end in graph.dead_ends():
-        if _is_sac_or_stub(graph, dead_end) and not carotid[dead_end].all() and sites[dead_end[-1]] != UNNAMED:
+        is_artery = at_edge[dead_end[0]] or carotid[dead_end].all()
+        if not is_artery and sites[dead_end[-1]] != UNNAMED and _is_sac_or_stub(graph, dead_end):
             sites[dead_end] = sites[dead_end[-1]]
     return np.asarray(sites, np.int8)
 

@@ -54,5 +54,7 @@ def name_arteries(arteries: Arteries, tree: Tree, atlas: Atlas | None = None) ->
         return ArteryNames(sites, labels, (FLIPPED if placement.looks_flipped else UNRECOGNISED,))
     labels = settled_labels(label_beliefs(samples, atlas, pose), pose.to_atlas(samples.points)[:, 0])
     point_labels = labels[samples.of_point].astype(np.int8)
-    sites = sites_of(Graph(pose.to_atlas(tree.points), tree.radii, tree.edges), point_labels, atlas)
-    return ArteryNames(sites, point_labels, coverage_warnings(samples, labels, atlas, pose, arteries.grid))
+    grid, index = arteries.grid, arteries.grid.to_index(tree.points)
+    at_edge = (np.minimum(index, grid.shape - index) * grid.spacing).min(axis=1) < tree.radii + 1
+    sites = sites_of(Graph(pose.to_atlas(tree.points), tree.radii, tree.edges), point_labels, atlas, at_edge)
+    return ArteryNames(sites, point_labels, coverage_warnings(samples, labels, atlas, pose, grid))

@@ -5,14 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
-import SimpleITK as sitk
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ..errors import InputError
-from ..itk_images import grid_of
+from ..files.reading.formats import READERS, check_present, extension_of
+from ..files.reading.limits import check_geometry
+from ..files.reading.stored_voxels import read_voxels
 from ..volume import Array, Grid
 from ..voxel_set import VoxelSet
 from .matching import LARGEST_RADIUS_MM, Lesion
@@ -22,11 +23,12 @@ _MOST_PIECES = 100
 
 
 def read_label_map(path: Path) -> tuple[Array, Grid]:
-    try:
-        image = sitk.ReadImage(path)
-    except RuntimeError:
-        raise InputError("A label map cannot be read.") from None
-    return sitk.GetArrayFromImage(image), grid_of(image)
+    """A file with an extension in `READERS`. Unlike a scan or a vessel mask, it may be all zeros."""
+    check_present(path)
+    stored = READERS[extension_of(path)](path)
+    check_geometry(stored.affine)
+    labels = read_voxels(stored)
+    return labels, Grid(labels.shape, stored.affine)
 
 
 def lesions_in(labels: Array, grid: Grid) -> tuple[Lesion, ...]:

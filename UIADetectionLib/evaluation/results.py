@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import SimpleITK as sitk
 
 from ..errors import InputError
-from ..itk_images import grid_of
+from ..files.findings_file import FORMAT_VERSION
+from ..files.findings_file import NAME as FINDINGS
+from ..files.reading.text_header import read_fields
+from ..files.segmentation_file import NAME as SEGMENTATION
+from ..files.versions import check_version
 from ..volume import Array
 from ..voxel_set import VoxelSet
-
-FINDINGS, SEGMENTATION = "findings.json", "segmentation.seg.nrrd"
-_NEWEST_FORMAT = 1
+from .label_maps import read_label_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,7 @@ def read_result(folder: Path | None, low_confidence: bool = False) -> CaseResult
         return CaseResult("missing")
     try:
         findings = json.loads((folder / FINDINGS).read_text(encoding="utf-8-sig"))
-        if findings["format_version"] > _NEWEST_FORMAT:
-            raise InputError(f"A {FINDINGS} was written by a newer version of UIADetection; update to score it.")
+        check_version(findings, FORMAT_VERSION, FINDINGS)
         if findings["status"] != "ok":
             return CaseResult("failed")
         entries = findings["candidates"] + (findings["low_confidence"] if low_confidence else [])
@@ -76,16 +76,13 @@ def _mark(entry: dict[str, Any]) -> ReportedMark:
 def read_outlines(folder: Path, ids: set[str]) -> dict[str, VoxelSet]:
     """The segments whose names begin with these ids. Empty where there is no readable segmentation."""
     try:
-        image = sitk.ReadImage(folder / SEGMENTATION)
-    except RuntimeError:
+        labels, grid = read_label_map(folder / SEGMENTATION)
+    except InputError:
         return {}
-    grid = grid_of(image)
-    layers = sitk.GetArrayViewFromImage(image).reshape(*grid.shape, -1)
-    header = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
+    header, _ = read_fields(folder / SEGMENTATION, ":[ =]", is_last=lambda line: not line)
     outlines = {}
     for key, name in header.items():
-        segment, mark_id = re.fullmatch(r"(Segment\d+)_Name", key), re.split(r"\W", name)[0]
+        segment, mark_id = re.fullmatch(r"(segment\d+)_name", key), re.split(r"\W", name)[0]
         if segment and mark_id in ids:
-            layer, value = (int(header.get(f"{segment[1]}_{field}", 0)) for field in ("Layer", "LabelValue"))
-            outlines[mark_id] = VoxelSet.from_dense(layers[..., layer] == (value or 1), grid)
+            outlines[mark_id] = VoxelSet.from_dense(labels == int(header.get(f"{segment[1]}_labelvalue", 1)), grid)
     return outlines

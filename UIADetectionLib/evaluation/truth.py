@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..files.reading.formats import READERS
 from .label_maps import lesions_in, read_label_map
 from .lesion_table import read_lesion_table
 from .matching import Lesion
-
-_IMAGE_ENDINGS = (".seg.nrrd", ".nii.gz", ".nii", ".nrrd", ".nhdr", ".mha", ".mhd")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ def images_in(folder: Path) -> dict[str, Path]:
 
 
 def _case_name(file_name: str) -> str:
-    return next((file_name[: -len(end)] for end in _IMAGE_ENDINGS if file_name.lower().endswith(end)), file_name)
+    return next((file_name[: -len(end)] for end in READERS if file_name.lower().endswith(end)), file_name)
 
 
 def _tabled_cases(table: Path) -> dict[str, KnownCase]:

@@ -8,7 +8,7 @@ import numpy as np
 from ...volume import Array
 from ..atlas import CORE_MM, Atlas
 from ..beliefs import at_junction, label_beliefs
-from ..labels import LABELS, MIRRORED, UNKNOWN, label
+from ..labels import LABELS, MIRRORED, UNKNOWN, label, labels_of
 from ..pose import Pose, refined
 from ..search import matches
 from ..sites import SIDES
@@ -35,7 +35,7 @@ def fit_atlas(named: Sequence[Example], by_territory: Sequence[Example]) -> Atla
     for _ in range(3):
         poses = [_aligned(example, pose, atlas) for example, pose in zip(examples, poses, strict=True)]
         labels = [
-            label_beliefs(example.samples, atlas, pose, example.allowed).argmax(axis=1)
+            label_beliefs(example.samples, atlas, pose, _plausible(example, pose)).argmax(axis=1)
             for example, pose in zip(examples, poses, strict=True)
         ]
         poses = _centred(poses)
@@ -46,6 +46,15 @@ def fit_atlas(named: Sequence[Example], by_territory: Sequence[Example]) -> Atla
 def _between_carotids(example: Example) -> Array:
     carotids = [example.samples.points[example.allowed[:, label("ICA", side)]].mean(axis=0) for side in SIDES]
     return np.asarray(np.mean(carotids, axis=0))
+
+
+def _plausible(example: Example, pose: Pose) -> Array:
+    """A territory allows the PCom and the twigs anywhere, and they would claim whatever no other blob covers yet."""
+    allowed, reach = example.allowed.copy(), np.linalg.norm(pose.to_atlas(example.samples.points), axis=1)
+    is_open = allowed.sum(axis=1) > 1
+    allowed[np.ix_(is_open & (reach > 22), labels_of("PCom"))] = False
+    allowed[np.ix_(is_open & (example.samples.log_radii > np.log(1.3)), labels_of("carotid twig"))] = False
+    return allowed
 
 
 def _aligned(example: Example, pose: Pose, atlas: Atlas) -> Pose:

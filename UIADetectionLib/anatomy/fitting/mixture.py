@@ -23,6 +23,7 @@ BLOB_COUNTS = {
 _POSITION_SD_MM, _DIRECTION_VARIANCE, _LOG_RADIUS_SD = 1.0, 0.02, 0.15
 _MIRROR = features(FLIP[None], FLIP[None], np.ones(1))[0]
 _ROUNDS = 15
+_LEAST_BLOB_MM = 0.25
 
 
 def fit_blobs(terms: Array, labels: Array, weights: Array) -> Blobs:
@@ -51,7 +52,7 @@ def _mixture(terms: Array, weights: Array, count: int) -> Array:
     shares = np.eye(count)[distances[:, 1:].argmin(axis=1)]
     for _ in range(_ROUNDS):
         moments = (shares * (weights / shares.sum(axis=1))[:, None]).T @ terms
-        moments = moments[moments[:, ONE] > 0.05]
+        moments = moments[moments[:, ONE] > _LEAST_BLOB_MM]
         shares = densities(terms, _blobs(moments, np.zeros(len(moments))).coefficients())
     return np.asarray(moments)
 
