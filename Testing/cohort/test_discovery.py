@@ -26,9 +26,17 @@ def test_a_folder_of_files_and_studies(tmp_path):
     for year in ("2019", "2021"):
         save_series(tmp_path / "p2" / year, VOLUME, PatientID="2", StudyInstanceUID=f"1.2.{year}")
     assert cases(tmp_path) == ["a.nii.gz", "b.mhd", "p1", "p2/2019", "p2/2021", "site 2/c.NRRD"]
-    assert find_inputs([tmp_path]).notes == ["No scan was found in p3."]
+    assert find_inputs([tmp_path]).notes == ["No angiogram was found in p3."]
     assert cases(tmp_path / "p1") == ["."]
     assert len(find_inputs([tmp_path, tmp_path / "p1" / ".." / "a.nii.gz"]).paths) == 6
+
+
+def test_links_to_folders_are_followed_but_not_in_circles(tmp_path):
+    cohort = tmp_path / "cohort"
+    touch(cohort, "a.nii", "b/b.nii")
+    (cohort / "c").symlink_to(save_series(tmp_path / "archive", VOLUME), target_is_directory=True)
+    (cohort / "b" / "up").symlink_to(cohort, target_is_directory=True)
+    assert cases(cohort) == ["a.nii", "b/b.nii", "c"]
 
 
 def test_parts_of_a_series_are_one_case_and_copies_of_it_are_two(tmp_path):
@@ -66,7 +74,7 @@ def test_bids(tmp_path):
     assert cases(root) == [angiogram, stub]
     assert [note.split(": ")[-1] for note in find_inputs([root]).notes] == [
         "3 T1w.",
-        "There is no angiogram for sub-03.",
+        "No angiogram was found in sub-03.",
     ]
     assert cases(root / "derivatives" / "masks", masks=True) == [mask]
     assert find_inputs([root / stub]).paths == [root / stub]

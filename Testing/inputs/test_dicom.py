@@ -212,6 +212,10 @@ def test_the_real_ge_study(data, tmp_path):
     assert scan.volume.grid.shape == (144, 128, 128)
     np.testing.assert_allclose(scan.volume.grid.spacing, (0.7, 1.4064, 1.4064), atol=1e-4)
     np.testing.assert_array_equal(scan.volume.voxels, sitk.GetArrayFromImage(sitk.ReadImage(list(scan.dicom_files))))
-    for file in set((data / "scans" / "ge-tof-dicom").iterdir()) - set(scan.dicom_files[60:70]):
+    for file in (data / "scans" / "ge-tof-dicom").iterdir():
         shutil.copyfile(file, tmp_path / file.name)
+    (tmp_path / scan.dicom_files[65].name).write_bytes(scan.dicom_files[65].read_bytes()[:-2000])
+    assert "cut short" in refusal(tmp_path)
+    for file in scan.dicom_files[60:70]:
+        (tmp_path / file.name).unlink()
     assert "Slices are missing (about 10)" in refusal(tmp_path)

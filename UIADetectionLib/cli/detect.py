@@ -38,7 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe cannot encode every case's name.
-    settings = Settings(parameters_from(options), options.series, options.analysis_only)
+    parameters = parameters_from(options)
+    if model := parameters.detection.model:  # A cluster's workers start in other folders.
+        parameters = parameters.changed(model=str(Path(model).absolute()))
+    settings = Settings(parameters, options.series, options.analysis_only)
     output = options.output.absolute()
     try:
         output.mkdir(parents=True, exist_ok=True)

@@ -21,7 +21,7 @@ class _Label(NamedTuple):
 
 
 def study_folders(root: Path, dicom_files: list[Path], images: list[Path]) -> list[Path]:
-    """The outermost folders that each hold one study. One header a folder is read, unless folders share a series."""
+    """The outermost folders that each hold one study. Two headers a folder are read, unless folders share a series."""
     files_in = defaultdict(list)
     for file in dicom_files:
         files_in[file.parent].append(file)
@@ -29,20 +29,19 @@ def study_folders(root: Path, dicom_files: list[Path], images: list[Path]) -> li
         labels = {folder: next(_labels(files), None) for folder, files in files_in.items()}
 
         def split(folder: Path, inside: list[Path]) -> list[Path]:
-            if _one_study({each: labels[each] for each in inside}, files_in) and (
-                folder in inside or not any(image.is_relative_to(folder) for image in images)
-            ):
+            loose = files_in.get(folder, [])
+            whole_studies = _each_a_study(loose)
+            beside_images = not loose and any(image.is_relative_to(folder) for image in images)
+            if not (whole_studies or beside_images) and _one_study({each: labels[each] for each in inside}, files_in):
                 return [folder]
             branches = defaultdict(list)
             for each in inside:
                 if each != folder:
                     branches[folder / each.relative_to(folder).parts[0]].append(each)
-            # Loose files beside other studies' folders are cases of their own, as multi-frame files are.
-            loose = files_in.get(folder, [])
-            return [*loose, *(case for branch in branches.items() for case in split(*branch))]
+            own = loose if whole_studies or len(loose) < 2 else [folder]
+            return [*own, *(case for branch in branches.items() for case in split(*branch))]
 
-        cases = split(root, list(files_in))
-        return [part for case in cases for part in _multi_frame_studies(case, files_in) or [case]]
+        return split(root, list(files_in))
 
 
 def _one_study(labels: dict[Path, _Label | None], files_in: dict[Path, list[Path]]) -> bool:
@@ -66,14 +65,14 @@ def _one_study(labels: dict[Path, _Label | None], files_in: dict[Path, list[Path
     return True
 
 
-def _multi_frame_studies(folder: Path, files_in: dict[Path, list[Path]]) -> list[Path]:
-    """The files of a folder that has one file for each of several studies."""
-    files, studies = files_in.get(folder, []), set()
+def _each_a_study(files: list[Path]) -> bool:
+    """True for a folder with one multi-frame file for each of several studies."""
+    studies = set()
     for label in _labels(files):
         if label.study in studies:
-            return []
+            return False
         studies.add(label.study)
-    return files if len(studies) > 1 else []
+    return len(studies) > 1
 
 
 def _labels(files: list[Path]) -> Iterator[_Label]:

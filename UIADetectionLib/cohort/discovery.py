@@ -12,6 +12,7 @@ from ..files.reading.formats import files_under, is_dicom, reader_of
 
 BIDS_NAME = re.compile(r"sub-[^_]+_(?:.*_)?(?P<suffix>[A-Za-z0-9]+)\.nii(?:\.gz)?")
 BIDS_MASKS = ("mask", "dseg")
+BIDS_SIDE_FOLDERS = {"derivatives", "sourcedata"}
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar")
 
 
@@ -41,35 +42,31 @@ def _absolute(path: Path) -> Path:
 
 def _cases_in(root: Path, masks: bool, notes: list[str]) -> list[Path]:
     files = [file for file in files_under(root) if not _is_result(file)]
+    is_bids = any(_bids_suffix(file) == "angio" or file == root / "dataset_description.json" for file in files)
+    if is_bids:
+        files = [file for file in files if BIDS_SIDE_FOLDERS.isdisjoint(file.relative_to(root).parts)]
     images = [file for file in files if reader_of(file)]
-    if (root / "dataset_description.json").exists() or any(_bids_suffix(image) == "angio" for image in images):
-        return _bids_cases(root, images, masks, notes)
-    dicom = [file for file in files if not reader_of(file) and is_dicom(file)]
-    studies = []
-    if dicom:
+    cases = _bids_cases(images, masks, notes) if is_bids else list(images)
+    if dicom := [file for file in files if not reader_of(file) and is_dicom(file)]:
         from .dicom_folders import study_folders
 
-        studies = study_folders(root, dicom, images)
-    cases = sorted([*images, *studies])
-    if cases != [root]:
-        notes += _without_cases(root, cases)
-    return cases
+        cases += study_folders(root, dicom, images)
+    notes += _without_cases(root, cases, is_bids)
+    return sorted(cases)
 
 
-def _without_cases(root: Path, cases: list[Path]) -> list[str]:
-    """A patient's folder that holds only an archive, say, should not vanish without a word."""
-    used = {case.relative_to(root).parts[0] for case in cases if case != root}
+def _without_cases(root: Path, cases: list[Path], is_bids: bool) -> list[str]:
+    """A patient whose folder holds only an archive, or only other scans, should not vanish without a word."""
+    if not cases or root in cases:
+        return []
+    used = {case.relative_to(root).parts[0] for case in cases}
     unused = [
         entry.name
-        for entry in root.iterdir()
-        if (entry.is_dir() or entry.name.lower().endswith(ARCHIVES))
-        and not (entry.name in used or entry.name.startswith(".") or _holds_results(entry))
+        for entry in root.glob("sub-*" if is_bids else "[!.]*")
+        if entry.name not in used and (entry.is_dir() or entry.name.lower().endswith(ARCHIVES))
+        if not any(entry.rglob(findings_file.NAME))
     ]
-    return [f"No scan was found in {_some(unused)}."] if cases and unused and root not in cases else []
-
-
-def _holds_results(folder: Path) -> bool:
-    return any(folder.rglob(findings_file.NAME))
+    return [f"No angiogram was found in {_some(unused)}."] if unused else []
 
 
 def _is_result(file: Path) -> bool:
@@ -81,19 +78,12 @@ def _bids_suffix(image: Path) -> str | None:
     return match["suffix"] if match else None
 
 
-def _bids_cases(root: Path, images: list[Path], masks: bool, notes: list[str]) -> list[Path]:
-    def is_raw(image: Path) -> bool:
-        return not {"derivatives", "sourcedata"} & set(image.relative_to(root).parts)
-
-    raw = list(filter(is_raw, images))
-    angiograms = [image for image in raw if _bids_suffix(image) in ("angio", None)]
-    cases = [image for image in raw if masks and _bids_suffix(image) in BIDS_MASKS] or angiograms
-    if others := Counter(_bids_suffix(image) or "other" for image in set(raw) - set(cases)):
+def _bids_cases(images: list[Path], masks: bool, notes: list[str]) -> list[Path]:
+    angiograms = [image for image in images if _bids_suffix(image) in ("angio", None)]
+    cases = [image for image in images if masks and _bids_suffix(image) in BIDS_MASKS] or angiograms
+    if others := Counter(_bids_suffix(image) or "other" for image in set(images) - set(cases)):
         counts = ", ".join(f"{count} {suffix}" for suffix, count in sorted(others.items()))
         notes.append(f"BIDS images of other kinds were passed over: {counts}.")
-    with_case = {part for case in cases for part in case.relative_to(root).parts}
-    if without := [folder.name for folder in root.glob("sub-*/") if folder.name not in with_case]:
-        notes.append(f"There is no angiogram for {_some(without)}.")
     return cases
 
 

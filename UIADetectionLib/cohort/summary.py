@@ -28,10 +28,10 @@ class Summary:
     """Every case of this run is "pending" until it ends. Cases that only earlier runs had keep their rows."""
 
     def __init__(self, output: Path, jobs: list[Job]) -> None:
-        self._output = output
+        self._output, self._next_write = output, 0.0
         self._inputs = {job.folder.name: job.path for job in jobs}
         earlier = (entry for entry in output.iterdir() if entry.name not in self._inputs)
-        self._records = {entry.name: record for entry in earlier if (record := stored_record(entry))}
+        self._records = {entry.name: record for entry in earlier if origin_of(record := stored_record(entry))}
         self._records |= {name: {"status": "pending"} for name in self._inputs}
 
     def __enter__(self) -> Summary:

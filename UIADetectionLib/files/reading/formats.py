@@ -5,6 +5,7 @@ guessed orientation in place of absent ones, and is not reliable with non-ASCII 
 """
 
 import os
+import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -40,17 +41,21 @@ def is_dicom(path: Path) -> bool:
     """Whether a file is DICOM, or is named as such. Old files have no preamble and open with a tag of group 8."""
     if extension_of(path) in DICOM_EXTENSIONS:
         return True
-    if not path.is_file() or path.name.upper() == "DICOMDIR":
-        return False
-    with path.open("rb") as file:
-        start = file.read(132)
+    try:
+        if path.name.upper() == "DICOMDIR" or not stat.S_ISREG(path.stat().st_mode):
+            return False
+        with path.open("rb") as file:
+            start = file.read(132)
+    except OSError:
+        return not path.suffix[1:].isalpha()  # It may be a slice, so the reader should say why it cannot be opened.
     return start[128:] == b"DICM" or (start[:2] in (b"\x08\0", b"\x02\0") and start[3:4] == b"\0" and len(start) > 131)
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """Every file that is not hidden, in a fixed order."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+    """Every file that is not hidden, in a fixed order. Links to folders are followed, unless they lead back up."""
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        above = {each.resolve() for each in (Path(parent), *Path(parent).parents)}
+        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() not in above)
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 

@@ -38,7 +38,7 @@ def cleaned(voxels: Array, mask: bool) -> Array:
         raise InputError("The volume is empty: every voxel has the same value.")
     corners = voxels[np.ix_([0, -1], [0, -1], [0, -1])]
     for extreme in (low, high):
-        if not mask and (extreme < 0 if extreme == low else extreme in corners):
+        if not mask and extreme in corners and (extreme < 0 or extreme == high):
             voxels = _without_padding(voxels, extreme)
     return voxels
 
@@ -58,7 +58,11 @@ def _without_gaps(voxels: Array, mask: bool) -> Array:
 def _without_padding(voxels: Array, extreme: float) -> Array:
     """If the value is far from all others, as -2000 is around a CT's field of view, it becomes the lowest of them."""
     real = voxels != extreme
-    first = voxels[np.unravel_index(real.argmax(), real.shape)]
-    low, high = voxels.min(where=real, initial=first), voxels.max(where=real, initial=first)
+    sample = voxels[::3, ::3, ::3][real[::3, ::3, ::3]]
+    if not len(sample):
+        return voxels
+    low, high = voxels.min(where=real, initial=sample[0]), voxels.max(where=real, initial=sample[0])
     gap = max(float(low) - float(extreme), float(extreme) - float(high))
-    return np.where(real, voxels, low) if gap > PADDING_GAP * (float(high) - float(low)) > 0 else voxels
+    # A quantile, so that neither metal nor a hot voxel makes the gap look small.
+    usual_range = float(np.quantile(sample, 0.999, method="lower")) - float(low)
+    return np.where(real, voxels, low) if gap > PADDING_GAP * usual_range > 0 else voxels

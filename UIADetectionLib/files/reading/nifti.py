@@ -80,8 +80,9 @@ def _parsed(start: bytes) -> tuple[np.void, str]:
             if len(start) < size:
                 raise InputError(CUT_SHORT)
             formats, offsets = zip(*(places[size] for places in FIELDS.values()), strict=True)
-            layout = np.dtype({"names": list(FIELDS), "formats": formats, "offsets": offsets, "itemsize": size})
-            return np.frombuffer(start, layout.newbyteorder(byte_order), 1)[0], byte_order
+            ordered = [byte_order + form for form in formats]
+            layout = np.dtype({"names": list(FIELDS), "formats": ordered, "offsets": offsets, "itemsize": size})
+            return np.frombuffer(start, layout, 1)[0], byte_order
     raise InputError(DAMAGED_HEADER)
 
 

@@ -37,7 +37,7 @@ def _read_headers(path: Path) -> tuple[list[Frame], tuple[str, ...]]:
         try:
             check_present(file)
             frames += frames_of(file)
-        except InputError as refusal:
+        except (InputError, OSError) as refusal:
             refusals.append(refusal)
     if not frames:
         raise refusals[0] if refusals else InputError("No scan was found: there are no DICOM images here.")

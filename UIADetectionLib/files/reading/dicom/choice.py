@@ -78,7 +78,7 @@ def _says_angiogram(series: Series) -> bool:
         or text(header, "AngioFlag") == "Y"
         or text(header, "TimeOfFlightContrast") == "YES"
         or text(header, "Modality") == "XA"
-        or (text(header, "Modality") == "CT" and text(header, "ContrastBolusAgent"))
+        or (text(header, "Modality") == "CT" and text(header, "ContrastBolusAgent").upper() not in ("", "NO", "NONE"))
     )
 
 

@@ -14,9 +14,10 @@ from pydicom.uid import ImplicitVRLittleEndian, MultiFrameGrayscaleWordSecondary
 from ....errors import InputError
 from ....volume import Array
 from ..intensities import rescaled
-from .frames import DAMAGED, Frame
+from .frames import Frame
 
 PIXEL_TAGS = "Rows Columns SamplesPerPixel BitsAllocated BitsStored HighBit PixelRepresentation PixelData"
+UNDECODABLE = "A DICOM file's pixels are cut short, damaged or in an unknown compression; export the scan again."
 
 
 def read_pixels(frames: list[Frame]) -> Array:
@@ -34,7 +35,7 @@ def read_pixels(frames: list[Frame]) -> Array:
         except MemoryError:
             raise
         except Exception as error:  # Neither pydicom nor its decoders have one exception for a malformed file.
-            raise InputError(DAMAGED) from error
+            raise InputError(UNDECODABLE) from error
     slopes, intercepts = np.array([(frame.slope, frame.intercept) for frame in frames]).T[..., None, None]
     voxels = rescaled(stored, slopes, intercepts)
     if frames[0].header.PhotometricInterpretation == "MONOCHROME1":
