@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from Testing.sacs.scenes import arteries_of, random_scene
@@ -25,7 +26,17 @@ from UIADetectionLib.volume import Grid
 from UIADetectionLib.voxel_set import VoxelSet
 
 ROWS_PER_VIEW = 400
-WIDTH = 64
+WIDTH = 96
+PLAIN_SHARE = 0.07
+
+
+def with_skin(case):
+    """A tree's outline, and the stray voxels on its dome where the tree's surface lies outside the expert's."""
+    box = case.truth.bounds(4)
+    blood, outlined = case.arteries.mask.dense(box), case.truth.dense(box)
+    artery = ndimage.maximum_filter(ndimage.binary_erosion(blood) & ~outlined, 3)
+    skin = blood & ndimage.maximum_filter(outlined, 3) & ~artery
+    return replace(case, truth=VoxelSet.from_dense(outlined | skin, case.truth.grid, box))
 
 
 def real_example(case, random):
@@ -34,8 +45,15 @@ def real_example(case, random):
     crop = case.truth.grid.cropped(box)
     stretch = np.exp(random.uniform(-0.7, 0.3) + random.uniform(-0.15, 0.15, 3))
     grid = Grid(crop.shape, crop.affine * [*stretch, 1])
-    mask, truth = (VoxelSet.from_dense(voxels.dense(box), grid) for voxels in (case.arteries.mask, case.truth))
+    blood, outlined = case.arteries.mask.dense(box), case.truth.dense(box)
+    mask, truth = VoxelSet.from_dense(blood, grid), VoxelSet.from_dense(outlined, grid)
     arteries, near = Arteries.from_mask(mask), KDTree(mask.points, balanced_tree=False)
+    if random.random() < PLAIN_SHARE:
+        plain = mask.points[
+            np.linalg.norm(mask.points - truth.centre, axis=1) > 1.5 * np.ptp(truth.points, axis=0).max()
+        ]
+        if len(plain):
+            return arteries, plain[random.integers(len(plain))][None], lambda points: np.zeros(len(points), bool)
     if random.random() < 0.5:
         size = truth.volume_mm3 ** (1 / 3)
         step = max(min(random.uniform(0.3, 0.7), size / 3.5), size / 20)
@@ -72,7 +90,7 @@ def views(arteries, seeds, on_sac, random, own_estimates):
         rows = random.choice(len(labels), ROWS_PER_VIEW, p=weights / weights.sum())
         yield np.column_stack([features[rows], labels[rows]]).astype(np.float16)
         if own_estimates:
-            estimate = Estimate.from_wall(sac_wall.cut_wall(lumen, estimate))
+            estimate = Estimate.from_wall(lumen.wall.above(sac_wall.sac_level(lumen, estimate)))
         elif labels.sum() > 10:
             true = Estimate.from_wall(lumen.wall.above(labels - 0.5))
             estimate = replace(
@@ -121,7 +139,8 @@ def fit(rows, steps):
 
 def main(data: Path):
     random = np.random.default_rng(0)
-    cases = [case for name in ("sac-segments", "mra-trees") for case in labelled_sacs(data / name, held_out=False)]
+    cases = list(labelled_sacs(data / "sac-segments", held_out=False))
+    cases += map(with_skin, labelled_sacs(data / "mra-trees", held_out=False))
     rows = examples(cases, 500, random, own_estimates=False)
     fit(rows, 4000)
     fit(np.vstack([rows, examples(cases, 700, random, own_estimates=True)]), 12000)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..errors import InputError
 from ..vessels.arteries import Arteries
 from ..volume import Array
 from .lumen import Lumen
@@ -33,20 +32,11 @@ class Estimate:
     @classmethod
     def from_seed(cls, arteries: Arteries, seed: Array) -> Estimate:
         """The largest ball inside the arteries that holds the seed."""
-        for reach in (4.0, 8.0, 16.0, 32.0):
-            lumen = Lumen.around(arteries, seed, reach, reach / 14)
-            if lumen.inside.all():
-                continue
-            points = lumen.grid.to_lps(np.argwhere(lumen.inside))
-            depths = ndimage.distance_transform_edt(lumen.inside)[lumen.inside] * lumen.step
-            holding = np.linalg.norm(points - seed, axis=1) <= depths + 0.3 * lumen.step
-            if not holding.any():
-                break
-            best = np.argmax(depths * holding)
-            if depths[best] < 0.6 * reach:
-                radius = max(1.15 * float(depths[best]), SMALLEST_RADIUS_MM)
-                return cls(points[best], radius, (seed - points[best]) / radius, np.eye(3), is_first=True)
-        raise InputError(NO_SAC)
+        centre, depth = _largest_ball(arteries, seed, 12.0)
+        if not 2.5 < depth < 7:
+            centre, depth = _largest_ball(arteries, seed, 5.0 if depth <= 2.5 else 32.0)
+        radius = max(1.15 * depth, SMALLEST_RADIUS_MM)
+        return cls(centre, radius, (seed - centre) / radius, np.eye(3), is_first=True)
 
     @classmethod
     def from_wall(cls, wall: Surface) -> Estimate:
@@ -61,4 +51,17 @@ class Estimate:
         """The surroundings, at one of a few fixed resolutions so that near estimates see the very same wall."""
         step = STEPS_MM[np.abs(np.log(STEPS_MM * STEPS_PER_RADIUS / self.radius)).argmin()]
         reach = min(REACH_RADII * self.radius, 1.8 * self.radius + 8)
-        return Lumen.around(arteries, self.centre, reach, step).joined_to(self.centre)
+        return Lumen.around(arteries, self.centre, reach, step).without_voids().joined_to(self.centre)
+
+
+def _largest_ball(arteries: Arteries, seed: Array, reach: float) -> tuple[Array, float]:
+    lumen = Lumen.around(arteries, seed, reach, reach / 16).without_voids()
+    if lumen.inside.all():
+        return seed, reach
+    points = lumen.grid.to_lps(np.argwhere(lumen.inside))
+    depths = ndimage.distance_transform_edt(lumen.inside)[lumen.inside] * lumen.step
+    holding = np.linalg.norm(points - seed, axis=1) <= depths + 0.3 * lumen.step
+    if not holding.any():
+        return seed, 0.0
+    best = np.argmax(depths * holding)
+    return points[best], float(depths[best])

@@ -14,6 +14,7 @@ from .corrections import wall_above, wall_of_outline
 from .estimate import NO_SAC
 from .filling import voxels_inside
 from .fusiform import fusiform_axis
+from .lumen import Lumen
 from .measuring import measure
 from .parent import parent_diameter
 from .surface import Surface
@@ -59,6 +60,8 @@ def _seed(arteries: Arteries, at: Array, marked: VoxelSet | None) -> Array:
     if marked is not None and (in_blood := arteries.mask.holds(marked.points)).any():
         near = marked.points[in_blood]
     if not len(near):
+        if Lumen.around(arteries, at, 16, 0.8).without_voids().at(at[None]) > 0.5:
+            return at
         raise InputError(f"There is no artery within {SNAP_MM:g} mm of the point.")
     return np.asarray(near[np.linalg.norm(near - at, axis=1).argmin()])
 
@@ -83,7 +86,7 @@ def _measured(arteries: Arteries, wall: Surface, solid: Surface, voxels: VoxelSe
     if volume < SMALLEST_VOLUME_MM3 or not len(voxels):
         raise InputError(NO_SAC)
     opening = wall.openings[0] if wall.openings else None
-    along = fusiform_axis(wall) if may_be_fusiform else None
+    along = fusiform_axis(arteries, wall, voxels) if may_be_fusiform else None
     neck = opening if along is None else None
     parent = parent_diameter(arteries, solid, opening) if opening else None
     values, ends, plane = measure(wall, solid, neck, neck.normal if neck else along, parent)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from skimage.measure import marching_cubes
 from ..vessels.arteries import Arteries
 from ..volume import Array, Grid
 from .surface import Surface
+from .voids import voids
 
 MASK_BLUR_VOXELS = 0.9
 SCAN_BLUR_VOXELS = 0.65
@@ -36,6 +37,8 @@ class Lumen:
     """Has cubic voxels, along the scan's axes."""
     field: Array
     """About 1 in blood and 0 in tissue, with the wall at 0.5."""
+    blur: float
+    """The width of the smoothing, in mm."""
 
     @classmethod
     def around(cls, arteries: Arteries, centre: Array, reach: float, step: float) -> Lumen:
@@ -56,7 +59,7 @@ class Lumen:
         affine = scan.affine.copy()
         affine[:3, :3] *= strides
         affine[:3, 3] = scan.to_lps(first * strides)
-        return cls(Grid(field.shape, affine), field)
+        return cls(Grid(field.shape, affine), field, float((sigmas * scan.spacing).mean()))
 
     @property
     def step(self) -> float:
@@ -78,7 +81,14 @@ class Lumen:
             return self
         index = np.argwhere(self.inside)
         kept = labels[tuple(index[((index - self.grid.to_index(point)) ** 2).sum(axis=1).argmin()])]
-        return Lumen(self.grid, np.where(self.inside & (labels != kept), np.float32(0), self.field))
+        return replace(self, field=np.where(self.inside & (labels != kept), np.float32(0), self.field))
+
+    def without_voids(self) -> Lumen:
+        hollow = voids(self.inside)
+        if not hollow.any():
+            return self
+        lining = ndimage.binary_dilation(hollow) & self.inside
+        return replace(self, field=np.where(hollow | lining, np.float32(1), self.field))
 
     @cached_property
     def wall(self) -> Surface:

@@ -20,13 +20,13 @@ def _directions(count: int) -> Array:
     return np.array([np.cos(turn) * np.sqrt(1 - height**2), np.sin(turn) * np.sqrt(1 - height**2), height])
 
 
-_DIRECTIONS = _directions(200)
+DIRECTIONS = _directions(200)
 
 
 def longest_chord(points: Array) -> Array:
     """The two points farthest apart."""
-    if len(points) > 2 * _DIRECTIONS.shape[1]:
-        heights = _DIRECTIONS.T @ points.T
+    if len(points) > 2 * DIRECTIONS.shape[1]:
+        heights = DIRECTIONS.T @ points.T
         points = points[np.union1d(heights.argmin(axis=1), heights.argmax(axis=1))]
     offsets = points - points[0]
     squares = (offsets**2).sum(axis=1)

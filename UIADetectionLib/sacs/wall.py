@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..resources import resource
 from ..vessels.arteries import Arteries
 from ..volume import Array
+from .crease import sharpened
 from .estimate import NO_SAC, Estimate
 from .lumen import Lumen
 from .surface import Surface
@@ -25,22 +26,30 @@ SETTLED_RADII = 0.03
 RIM_COST_RADII = 0.15
 CERTAIN_LOG_ODDS = 5.0
 RIM_SMOOTHING_STEPS = 3
+SPECK_SHARE = 0.03
+LEAST_STOUTNESS = 0.085
+"""Volume / area^1.5, which is 0.094 for a ball and 0.078 for a tube three times as long as it is wide."""
 
 
 def find_wall(arteries: Arteries, seed: Array) -> Surface:
     """The wall of the sac that holds the seed, open at its neck."""
     estimate = Estimate.from_seed(arteries, seed)
     for _ in range(MOST_PASSES):
-        wall = cut_wall(estimate.lumen(arteries), estimate)
+        lumen = estimate.lumen(arteries)
+        level = sac_level(lumen, estimate)
+        wall = lumen.wall.above(level)
         before, estimate = estimate, Estimate.from_wall(wall)
         moved = np.linalg.norm(estimate.centre - before.centre) + abs(estimate.radius - before.radius)
         if moved < SETTLED_RADII * estimate.radius and not before.is_first:
             break
+    artery = lumen.wall.above(-level)
+    for opening in wall.openings[:2]:
+        wall = sharpened(arteries, wall, artery, opening, lumen.blur)
     return wall
 
 
-def cut_wall(lumen: Lumen, estimate: Estimate) -> Surface:
-    """One pass."""
+def sac_level(lumen: Lumen, estimate: Estimate) -> Array:
+    """One pass: a value for each point of the lumen's wall, which is positive on the sac."""
     wall = lumen.wall
     if not len(wall.faces):
         raise InputError(NO_SAC)
@@ -52,10 +61,23 @@ def cut_wall(lumen: Lumen, estimate: Estimate) -> Surface:
     aim = estimate.centre + estimate.lean * estimate.radius
     nearness = np.exp(-((wall.points - aim) ** 2).sum(axis=1) / estimate.radius**2)
     chosen = pieces == np.bincount(pieces[chosen], (wall.areas * nearness)[chosen]).argmax()
-    level = wall.smoothed(chosen - 0.5, RIM_SMOOTHING_STEPS)
+    level = wall.smoothed(_with_lobes(wall, chosen) - 0.5, RIM_SMOOTHING_STEPS)
     if level.max() <= 0:
         raise InputError(NO_SAC)
-    return wall.above(level)
+    return level
+
+
+def _with_lobes(wall: Surface, chosen: Array) -> Array:
+    """Adds what leads nowhere and is stout, as a bleb is and the stump of a branch is not."""
+    pieces = wall.pieces(~chosen)
+    areas = np.bincount(pieces[~chosen], wall.areas[~chosen])
+    arteries = pieces[wall.border] if len(wall.border) else np.argsort(areas)[-1:]
+    for piece in np.setdiff1d(np.arange(len(areas)), arteries):
+        lobe = wall.part(wall.faces[(pieces == piece)[wall.faces].any(axis=1)])
+        is_speck = areas[piece] < SPECK_SHARE * wall.areas[chosen].sum()
+        if is_speck or lobe.closed.solid[0] > LEAST_STOUTNESS * lobe.areas.sum() ** 1.5:
+            chosen = chosen | (pieces == piece)
+    return chosen
 
 
 @cache
