@@ -104,6 +104,6 @@ def test_rings_lie_on_the_arteries_and_the_scalp_is_left_out():
     pixels = np.asarray(image)
     dividers = np.flatnonzero((pixels == 70).all(axis=(0, 2)))[::GAP]
     for panel, centre in zip(np.split(pixels, dividers, axis=1), green_centres(image), strict=True):
-        assert panel[tuple(centre.astype(int))].min() > 150
+        assert panel[tuple(centre.astype(int))].min() > 120
     assert (pixels.max(axis=2) > 20).mean() < 0.25
     assert np.asarray(close_up(case.analysis, phantom().volume, finding, GREEN))[SIDE // 2, SIDE // 2].min() > 150

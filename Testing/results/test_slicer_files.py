@@ -71,6 +71,7 @@ def test_slicer_resolves_every_entry_in_the_shipped_terminology(folder):
     for code, text in (texts | {terminology.ARTERY: terminology.terminology_entry(None)}).items():
         entry = slicer.vtkSlicerTerminologyEntry()
         assert logic.DeserializeTerminologyEntry(text, entry)
+        assert logic.UpdateEntryFromLoadedTerminologies(entry, [], [])
         assert entry.GetTypeObject().GetRecommendedDisplayRGBValue()[0] > 200  # Only the file holds this.
         assert entry.GetTypeObject().GetCodeMeaning() == code[2]
 

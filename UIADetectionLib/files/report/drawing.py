@@ -35,7 +35,7 @@ def grey_image(values: Array, low: float, high: float, size: tuple[int, int]) ->
 
 
 def write(image: Image.Image, at: tuple[float, float], text: str, anchor: str, size: int, colour: Colour) -> None:
-    ImageDraw.Draw(image).text(at, text, colour, _font(size), anchor, stroke_width=1, stroke_fill="black")
+    ImageDraw.Draw(image).text(at, text, colour, _font(size), anchor, stroke_width=size // 8, stroke_fill="black")
 
 
 def label_sides(image: Image.Image, letters: str, size: int) -> None:

@@ -11,6 +11,7 @@ from ...findings import Finding
 from ...review.case import Case
 from ...review.sentences import case_summary
 from ...sacs.definitions import MEASUREMENTS
+from ...sacs.risk import Score
 from ...volume import Volume
 from ..terminology import colour_of
 from .close_ups import close_up
@@ -96,10 +97,16 @@ def _section(case: Case, volume: Volume | None, finding: Finding) -> Html:
         known = [key for key in MEASUREMENTS if finding.sac.measurements.get(key) is not None]
         parts += [pairs((MEASUREMENTS[key].label, _value(case, finding, key)) for key in known)]
     if case.review.answers or annotation.answers:
-        parts += [element("p", score.text) for score in case.risk(finding.id)]
+        scores = [score for score in case.risk(finding.id) if not score.withheld or annotation.verdict == "accepted"]
+        parts += map(_risk, scores)
     if annotation.note:
         parts += [element("p", annotation.note, class_="lines note", dir="auto")]
     return element("section", *parts, id=finding.id)
+
+
+def _risk(score: Score) -> Html:
+    points = ", ".join(f"{factor.replace('_', ' ')} {points}" for factor, points in score.factors.items())
+    return element("p", score.text, element("span", f" ({points})" if points else "", class_="small"))
 
 
 def _value(case: Case, finding: Finding, key: str) -> str:

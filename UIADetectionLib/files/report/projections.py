@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from ...analysis import Analysis
 from ...findings import Finding
-from ...volume import Volume
+from ...volume import Array, Volume
 from ..terminology import COLOURS
 from .drawing import GREY, VIEWS, Colour, draw_scale, grey_image, label_sides, side_by_side, window, write
 
@@ -26,7 +26,7 @@ def projections(
 ) -> Image.Image:
     """Axial, coronal and sagittal views along the scan's axes, at one scale, with sides named and findings ringed.
 
-    With the scan's `volume` they are maximum intensity projections; without, brightness shows the depth of blood.
+    They are shaded by the depth of blood along each ray and, with the scan's `volume`, by its maximum intensity.
     `findings` defaults to the analysis's own, and `colours`, by id, to those of their tiers.
     """
     findings = analysis.candidates() if findings is None else findings
@@ -40,20 +40,18 @@ def projections(
     pixels = np.maximum(np.rint(shape * grid.spacing * scale), 1).astype(int)
     height = int(pixels[:2].max()) + 2 * MARGIN
 
-    values = analysis.arteries.fill / np.float32(255)
-    if volume := volume if analysis.modality else None:
+    fill = analysis.arteries.fill / np.float32(255)
+    brightness = None
+    if volume and analysis.modality:
         black, white = window(analysis, volume)
-        values = np.minimum(2 * values, 1) * (volume.voxels.ravel()[band.flat].astype(np.float32) - black)
+        intensities = volume.voxels.ravel()[band.flat].astype(np.float32)
+        brightness = np.minimum(2 * fill, 1) * np.clip((intensities - black) / (white - black), 0, 1)
 
     panels = []
     for name, (rows, columns) in AXES.items():
         flat = (band.index[:, rows] - start[rows]) * shape[columns] + band.index[:, columns] - start[columns]
-        plane = np.zeros(shape[rows] * shape[columns], values.dtype)
-        (np.maximum if volume else np.add).at(plane, flat, values)
-        if not volume:
-            plane = np.sqrt(plane)
-        top = white - black if volume else np.percentile(plane[plane > 0], 99)
-        image = grey_image(plane.reshape(shape[rows], -1), 0, top, (int(pixels[columns]), int(pixels[rows])))
+        plane = _projected(flat, shape[rows] * shape[columns], fill, brightness)
+        image = grey_image(plane.reshape(shape[rows], -1), 0, 1, (int(pixels[columns]), int(pixels[rows])))
         places = (centres - start + 0.5) / shape * pixels
         if rows == 0:  # Slices count upwards, and a picture's rows downwards.
             image, places[:, 0] = ImageOps.flip(image), pixels[0] - places[:, 0]
@@ -68,6 +66,17 @@ def projections(
         panels.append(panel)
     draw_scale(panels[-1], scale, 10, TEXT - 4)
     return side_by_side(panels)
+
+
+def _projected(pixel: Array, size: int, fill: Array, brightness: Array | None) -> Array:
+    depth = np.sqrt(np.bincount(pixel, fill, size))
+    depth = np.minimum(depth / np.percentile(depth[depth > 0], 99), 1)
+    if brightness is None:
+        return np.asarray(depth)
+    brightest = np.zeros(size, brightness.dtype)
+    np.maximum.at(brightest, pixel, brightness)
+    # Without the shading, a scan whose arteries are clipped would be a flat silhouette.
+    return np.asarray(brightest * (0.55 + 0.55 * depth))
 
 
 def _extremes(analysis: Analysis) -> list[list[int]]:
