@@ -14,26 +14,30 @@ from .bone import beside_bone, blood_contrast, in_lumen, regrown, without_bone
 from .connectivity import label_pieces
 from .head import Head, survey_head
 from .intensities import Content, Levels, top_level
-from .pruning import CROWDED, SMALLEST_PIECE_MM3, crowding, in_artery_piece, in_shapeless_mass
+from .plausibility import NO_ARTERIES, check_tree, is_scattered
+from .pruning import SMALLEST_PIECE_MM3, crowding, in_artery_piece, in_shapeless_mass
 from .walls import Blood, Walls
 
 NOISE_MARGIN = 3.5
+HIGHEST_WALL = {"mra": 0.4, "dsa": 0.5}
+"""In TOF the slow blood along a wall is dimmer than the stream in the middle."""
 UNCLIPPED_CONTRAST = 3.6
 """Arterial contrast over brain signal in a typical TOF, assumed where the arteries are clipped."""
 CT_DIMMEST_WALL = 0.35
 """In CTA a sac is as bright as its artery, and what is dimmer is vein."""
-NO_CONTRAST = "No arteries stand out from the background: this is noise, or a scan that is not an angiogram."
+FAINT = 1.6
+"""Fat and marrow stand up to this many brain signals above brain."""
 
 
 def adaptive_walls(content: Content, levels: Levels, modality: Modality, settings: Segmentation) -> Walls:
     head = survey_head(content, levels, modality)
     if not (head.depth > settings.scalp_depth).any():
-        raise InputError(NO_CONTRAST)
+        raise InputError(NO_ARTERIES)
     blood, noise = _blood_and_noise(content, head, levels, modality, settings)
     if settings.threshold:
         return fixed_walls(Walls(content, head, blood), levels, settings.threshold)
     if blood.contrast <= 4.2 * noise:
-        raise InputError(NO_CONTRAST)
+        raise InputError(NO_ARTERIES)
     return Walls(content, head, blood)
 
 
@@ -52,7 +56,7 @@ def _blood_and_noise(
     content: Content, head: Head, levels: Levels, modality: Modality, settings: Segmentation
 ) -> tuple[Blood, float]:
     deep = head.depth > settings.scalp_depth
-    samples, signal = head.samples[:, deep], levels.tissue - levels.darkest
+    samples, signal = head.samples[:, deep], levels.signal
     if modality == "cta":
         contrast, noise = blood_contrast(content, head, levels, deep), levels.spread
         wall = max(CT_DIMMEST_WALL, settings.dimmest_wall / 100) * contrast
@@ -60,15 +64,18 @@ def _blood_and_noise(
         return Blood(contrast, wall, max(wall, contrast / 2), contrast), noise
     brightest = levels.brightest
     if head.is_whole:  # Scalp fat may be brighter than the arteries.
-        brightest = top_level(samples, deep.sum() * head.step.prod() * content.grid.voxel_volume)
+        brightest = top_level(samples, deep.sum() * head.step.prod() * content.grid.voxel_volume, levels.tissue)
     contrast = brightest - levels.tissue
     above = samples - head.tissue[deep]
     flesh = above[np.abs(above) <= 0.6 * signal]
     noise = float(np.diff(np.quantile(flesh, [0.5, 0.8]))[0]) / 0.842 if flesh.size else 0.0
-    is_clipped = (samples > brightest + 0.02 * contrast).sum() <= 1
-    true_contrast = max(contrast, UNCLIPPED_CONTRAST * signal) if is_clipped and modality == "mra" else contrast
-    lowest = min(max(settings.dimmest_wall / 100 * true_contrast, NOISE_MARGIN * noise), 0.7 * contrast)
-    highest = max(min(0.45 * true_contrast, 0.7 * contrast), lowest)
+    repeats = np.unique(samples[samples >= brightest], return_counts=True)[1]
+    is_clipped = modality == "mra" and contrast < 2 * signal and repeats.max(initial=0) > max(repeats.sum() / 4, 3)
+    true_contrast = UNCLIPPED_CONTRAST * signal if is_clipped else contrast
+    # In a noisy scan a few more specks are a smaller harm than losing the dim sacs.
+    above_noise = np.clip(0.25 * true_contrast, 0.75 * NOISE_MARGIN * noise, NOISE_MARGIN * noise)
+    lowest = min(max(settings.dimmest_wall / 100 * true_contrast, float(above_noise)), 0.7 * contrast)
+    highest = max(min(HIGHEST_WALL[modality] * true_contrast, 0.7 * contrast), lowest)
     sure = min(max(0.55 * true_contrast, 1.5 * signal), 0.85 * contrast)
     return Blood(contrast, lowest, highest, sure), noise
 
@@ -78,17 +85,26 @@ def _without_specks(voxels: VoxelSet) -> VoxelSet:
     return voxels.subset(np.bincount(pieces)[pieces] * voxels.grid.voxel_volume >= SMALLEST_PIECE_MM3)
 
 
-def adaptive_mask(walls: Walls, modality: Modality, settings: Segmentation) -> VoxelSet:
+def adaptive_mask(
+    walls: Walls, levels: Levels, modality: Modality, settings: Segmentation
+) -> tuple[VoxelSet, tuple[str, ...]]:
+    """The arteries' voxels, and warnings."""
     head, is_ct = walls.head, modality == "cta"
     limit = np.where(head.depth > settings.scalp_depth, head.tissue + walls.blood.lowest_wall, np.inf)
     bright = head.brighter_than(walls.content, limit)
+    if is_scattered(bright):
+        raise InputError(NO_ARTERIES)
     bright = _without_specks(without_bone(walls, bright) if is_ct else bright)
     fill, peak = walls.measure(bright)
     mask, peak = bright.subset(fill >= 0.5), peak[fill >= 0.5]
     crowd = crowding(walls, mask)
     sure = in_lumen(walls, mask, crowd) if is_ct else peak >= walls.blood.sure
-    kept = ~in_shapeless_mass(mask, ~sure, crowd >= CROWDED)
+    kept = ~in_shapeless_mass(mask, sure, crowd)
     if is_ct:
         kept &= sure | ~beside_bone(walls, mask)
     kept[kept] = in_artery_piece(walls, mask.subset(kept), peak[kept], sure[kept], crowd[kept])
-    return regrown(walls, mask.subset(kept), mask.subset(kept & sure)) if is_ct else mask.subset(kept)
+    in_tube = (crowd < 0.25) & (peak > walls.blood.contrast / 2)
+    is_faint = not settings.threshold and (is_ct or walls.blood.contrast < FAINT * levels.signal)
+    arteries = mask.subset(kept)
+    warnings = check_tree(arteries, in_tube[kept], is_faint)
+    return regrown(walls, arteries, mask.subset(kept & sure)) if is_ct else arteries, warnings

@@ -14,6 +14,8 @@ from .intensities import Content, Levels
 CELL_MM = 4.0
 HEAD_WIDTH_MM = 120.0
 BRAIN_HEIGHT_MM = 100.0
+VERTEX_SHARE = 0.6
+"""Height counts for less, as the sagittal sinus lies deeper under the vertex than any vein under the temple."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,6 @@ class Head:
 
 
 def survey_head(content: Content, levels: Levels, modality: Modality) -> Head:
-    is_ct = modality == "cta"
     step = np.maximum(np.round(CELL_MM / content.grid.spacing), 1).astype(int)
     cell_mm = step * content.grid.spacing
     samples = content.voxels
@@ -51,16 +52,15 @@ def survey_head(content: Content, levels: Levels, modality: Modality) -> Head:
     samples = samples.reshape(shape[0], 2, shape[1], 2, shape[2], 2).transpose(1, 3, 5, 0, 2, 4)
     samples = samples.astype(np.float32, order="C").reshape(8, *shape)
     tissue = np.full(shape, levels.tissue, np.float32)
-    if not (is_ct or levels.is_blanked):
+    if modality == "mra" and not levels.is_blanked:
         tissue += _tissue_drift(samples, levels, cell_mm)
-    return Head(step, samples, tissue, _depth(samples, levels, cell_mm, is_ct))
+    return Head(step, samples, tissue, _depth(samples, levels, cell_mm, modality))
 
 
 def _tissue_drift(samples: Array, levels: Levels, cell_mm: Array) -> Array:
     """How coil sensitivity and slab profile move the tissue level. Blood, even in a giant sac, does not count."""
-    signal = levels.tissue - levels.darkest
     offset = samples - np.float32(levels.tissue)
-    is_tissue = (offset > -0.35 * signal) & (offset < min(0.6 * signal, 0.5 * levels.contrast))
+    is_tissue = (offset > -0.35 * levels.signal) & (offset < min(0.6 * levels.signal, 0.5 * levels.contrast))
     total, count = (
         ndimage.gaussian_filter(part.sum(axis=0, dtype=np.float32), 7 / cell_mm, truncate=2)
         for part in (offset * is_tissue, is_tissue)
@@ -73,10 +73,10 @@ def _between(mask: Array, axis: int) -> Array:
     return np.asarray(forwards & np.flip(np.logical_or.accumulate(np.flip(mask, axis), axis), axis))
 
 
-def _depth(samples: Array, levels: Levels, cell_mm: Array, is_ct: bool) -> Array:
+def _depth(samples: Array, levels: Levels, cell_mm: Array, modality: Modality) -> Array:
     unknown = np.full(samples.shape[1:], np.inf)
-    extent = np.array(unknown.shape) * cell_mm
-    if levels.is_blanked or extent[1:].min() < HEAD_WIDTH_MM:
+    extent: Array = np.array(unknown.shape) * cell_mm
+    if modality == "dsa" or levels.is_blanked or extent[1:].min() < HEAD_WIDTH_MM:
         return unknown
     dark = samples < (levels.darkest + levels.tissue) / 2
     flesh = dark.sum(axis=0) <= 4
@@ -88,9 +88,9 @@ def _depth(samples: Array, levels: Levels, cell_mm: Array, is_ct: bool) -> Array
     depth = ndimage.distance_transform_edt(rimmed, [1e3, *cell_mm[1:]])[:, 1:-1, 1:-1]
     if inside.any(axis=(1, 2)).sum() * cell_mm[0] >= BRAIN_HEIGHT_MM:  # Else the top is a slab's edge, not skin.
         under_vertex = np.logical_or.accumulate(inside[::-1], 0)[::-1]
-        depth = np.minimum(depth, ndimage.distance_transform_edt(under_vertex, cell_mm))
+        depth = np.minimum(depth, ndimage.distance_transform_edt(under_vertex, cell_mm * [VERTEX_SHARE, 1, 1]))
     depth -= cell_mm[1:].mean() / 2
     # A brain that was cut out of its skull has arteries on its very surface.
     shell = (depth > 4) & (depth < 16)
     skull = dark[:, shell] & (samples[:, shell] > samples.min())
-    return np.asarray(depth) if is_ct or skull.sum() > 0.1 * skull.size else unknown
+    return np.asarray(depth) if modality == "cta" or skull.sum() > 0.1 * skull.size else unknown

@@ -13,7 +13,8 @@ from ..volume import Array, Box, Grid, Volume
 from ..voxel_set import VoxelSet
 
 SAMPLE_SIZE = 150_000
-NO_SIGNAL = "The scan is empty: all its voxels have the same value."
+THINNEST_CONTENT_MM = 12.0
+NO_SIGNAL = "The scan is empty: its voxels all have the same value."
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,11 @@ class Levels:
         return self.brightest - self.tissue
 
     @property
+    def signal(self) -> float:
+        """How far tissue stands above air."""
+        return self.tissue - self.darkest
+
+    @property
     def is_blanked(self) -> bool:
         """True where everything but the vessels was set to one value."""
         return self.tissue == self.darkest
@@ -91,20 +97,20 @@ def _is_blank(face: Array) -> bool:
     return all((part == first).all() or not np.isfinite(part).any() for part in (face[::8, ::8], face))
 
 
-def content_box(voxels: Array) -> Box:
+def content_box(volume: Volume) -> Box:
     """The box left when faces of one value are peeled off, so that added borders shift no sample."""
-    bounds = [[0, size] for size in voxels.shape]
+    whole = tuple(slice(0, size) for size in volume.grid.shape)
+    bounds = [[0, size] for size in volume.grid.shape]
     peeled = True
     while peeled:
         peeled = False
         for axis, end in product(range(3), range(2)):
-            faces = np.moveaxis(voxels[tuple(slice(*pair) for pair in bounds)], axis, 0)[:: 1 - 2 * end]
-            count = next((number for number, face in enumerate(faces) if not _is_blank(face)), None)
-            if count is None:
-                raise InputError(NO_SIGNAL)
+            faces = np.moveaxis(volume.voxels[tuple(slice(*pair) for pair in bounds)], axis, 0)[:: 1 - 2 * end]
+            count = next((number for number, face in enumerate(faces) if not _is_blank(face)), len(faces))
             bounds[axis][end] += count * (1 - 2 * end)
             peeled |= count > 0
-    # One blank voxel stays on each side of a blanked scan's vessels, as their wall lies in it.
+            if count and np.diff(bounds[axis]) * volume.grid.spacing[axis] < THINNEST_CONTENT_MM:
+                return whole  # The blank is the background of one vessel, or all there is.
     return tuple(slice(*pair) for pair in bounds)
 
 
@@ -118,7 +124,7 @@ def without_padding(voxels: Array) -> Array:
     corner = corners[counts.argmax()]
     others = real[real != corner]
     padded = False
-    if counts.max() >= 2 and real.size / 2 * 0.5 < others.size < real.size:
+    if counts.max() >= 2 and real.size / 4 < others.size < real.size:
         low, high = np.percentile(others, [0.01, 99.99])
         padded = not low - 0.15 * (high - low) <= corner <= high + 0.15 * (high - low)
     if not padded and (voxels.dtype.kind != "f" or np.isfinite([voxels.min(), voxels.max()]).all()):
@@ -130,23 +136,27 @@ def without_padding(voxels: Array) -> Array:
 
 
 def content_of(volume: Volume) -> Content:
-    box = content_box(volume.voxels)
+    box = content_box(volume)
     return Content(np.ascontiguousarray(without_padding(volume.voxels[box])), volume.grid.cropped(box), box)
 
 
-def top_level(sample: Array, volume_mm3: float) -> float:
+def top_level(sample: Array, volume_mm3: float, tissue: float) -> float:
     """The intensity of the large arteries among a sample of this much space, if they are its brightest part."""
-    return float(np.quantile(sample, 1 - min(0.002, 1000 / volume_mm3)))
+    share = min(0.002, 1000 / volume_mm3)
+    usual, rare = np.quantile(sample, [1 - share, 1 - share / 8])
+    return float(max(usual, (tissue + rare) / 2))  # A crop may hold less artery than that share.
 
 
 def levels_of(sample: Array, grid: Grid) -> Levels:
     """The levels of a lattice sample that covers the grid."""
     sample = sample.astype(np.float32)
+    if sample.min() == sample.max():
+        raise InputError(NO_SIGNAL)
     darkest = float(np.quantile(sample, 0.002))
     # The middle of a head, or of a part of one, is mostly brain, however much air lies around it.
     middle = sample[tuple(slice(size // 6, size - size // 6) for size in sample.shape)]
     rough = float(np.quantile(middle, 0.6)) - darkest
     tissue = middle[np.abs(middle - darkest - rough) <= 0.6 * rough]
     median, upper = np.quantile(tissue, [0.5, 0.75]) if tissue.size else (darkest, darkest)
-    brightest = top_level(sample, np.prod(grid.shape) * grid.voxel_volume)
+    brightest = top_level(sample, np.prod(grid.shape) * grid.voxel_volume, float(median))
     return Levels(darkest, float(median), float(upper - median) / 0.674, brightest)

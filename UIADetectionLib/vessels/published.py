@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
-from ..errors import InputError
 from ..parameters import Morphometry, Segmentation
 from ..volume import Array
 from ..voxel_set import VoxelSet
@@ -15,9 +14,9 @@ from .connectivity import label_pieces, members, piece_spans
 from .histogram import Histogram
 from .intensities import Content
 from .lognormal import bone_threshold, fit_curves, inflection, vessel_threshold
+from .plausibility import is_flooded
 from .tree import Tree
 
-FULLEST = 0.1
 THRESHOLD_MAP_MM = 1.2
 
 
@@ -29,12 +28,14 @@ def global_threshold(content: Content, histogram: Histogram, settings: Segmentat
     return settings.threshold or histogram.intensity(vessel_threshold(histogram.fit, k_t_for(content, settings))[0])
 
 
-def published_mask(content: Content, histogram: Histogram, settings: Segmentation) -> VoxelSet:
-    """The voxels above the histogram's threshold, cleaned, and resegmented as often as asked."""
+def published_mask(content: Content, histogram: Histogram, settings: Segmentation) -> VoxelSet | None:
+    """The voxels above the threshold, cleaned and resegmented; None for a scan that the paper would exclude."""
     shape = np.array(content.grid.shape)
     mask = _cleaned(_blood(content, histogram, np.full((1, 1, 1), histogram.threshold), shape), settings)
     step = np.maximum(np.round(THRESHOLD_MAP_MM / content.grid.spacing), 1).astype(int)
-    for _ in range(settings.resegmentations if len(mask) else 0):
+    for _ in range(settings.resegmentations):
+        if not _is_tree(mask):
+            break
         tree = trace_centrelines(Arteries.from_mask(mask), Morphometry())
         centres = np.rint(content.grid.to_index(sphere_centres(tree, settings))).astype(int).clip(0, shape - 1)
         if not len(centres):
@@ -47,18 +48,17 @@ def published_mask(content: Content, histogram: Histogram, settings: Segmentatio
         bright = _blood(content, histogram, limits[tuple(nearest)], step)
         pieces = label_pieces(bright)
         mask = bright.subset(np.isin(pieces, pieces[members(mask, bright.flat)]))
-    return mask
+    return mask if _is_tree(mask) else None
+
+
+def _is_tree(mask: VoxelSet) -> bool:
+    return len(mask) > 0 and not is_flooded(mask)
 
 
 def _blood(content: Content, histogram: Histogram, limits: Array, step: Array) -> VoxelSet:
     bright = content.brighter_than(limits, step)
     if histogram.classes == 3:
         bright = bright.subset(content.at(bright) < histogram.intensity(bone_threshold(histogram.fit)[0]))
-    if len(bright) > FULLEST * content.voxels.size:
-        raise InputError(
-            "The lognormal threshold takes in over a tenth of the scan, as the fit found no vessel curve: "
-            "use adaptive thresholding, or set a threshold."
-        )
     return bright
 
 

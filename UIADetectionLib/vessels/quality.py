@@ -68,8 +68,10 @@ def _voids(values: Array, near: Array, cell_mm3: float) -> list[Array]:
     cores, _ = ndimage.label(ndimage.minimum_filter(dark, 2))
     boxes, found = ndimage.find_objects(cores), []
     for number in np.unique(cores[_widened(near, 1) & (cores > 0)]):
-        box = tuple(slice(max(part.start - 4, 0), part.stop + 4) for part in boxes[number - 1])
-        if any(part.stop - part.start > 30 for part in box):
+        box = tuple(slice(part.start - 4, part.stop + 4) for part in boxes[number - 1])
+        if any(
+            part.start < 0 or part.stop > min(size, part.start + 30) for part, size in zip(box, dark.shape, strict=True)
+        ):
             continue
         void = _widened(cores[box] == number, 1)
         size = (void & dark[box]).sum() * cell_mm3

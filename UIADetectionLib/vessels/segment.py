@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import InputError
 from ..parameters import Segmentation
 from ..volume import Array, Modality, Volume
 from .adaptive import adaptive_mask, adaptive_walls
@@ -20,7 +19,10 @@ from .supplied import supplied_arteries
 
 __all__ = ["Segmented", "include_around", "segment_arteries", "supplied_arteries"]
 
-NO_TREE = "No artery tree was found: the scan does not look like an angiogram of the head."
+NO_PUBLISHED_TREE = (
+    "The lognormal threshold gave no artery tree, so the published method would exclude this scan; "
+    "adaptive thresholding was used instead."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,27 +36,26 @@ class Segmented:
 
 
 def segment_arteries(volume: Volume, modality: Modality, settings: Segmentation) -> Segmented:
+    """Raises `InputError` for noise, and for scans that are not angiograms."""
     content = content_of(volume)
     levels = levels_of(sampled(content.voxels), content.grid)
     walls = adaptive_walls(content, levels, modality, settings)
+    # The paper has no test of whether a scan is an angiogram, so this runs for its method too.
+    mask, warnings = adaptive_mask(walls, levels, modality, settings)
+    blood = levels.tissue + walls.blood.contrast
     if settings.thresholding == "lognormal":
         histogram = Histogram.of(content.voxels, levels, modality, settings)
         histogram = replace(histogram, threshold=global_threshold(content, histogram, settings))
-        mask = published_mask(content, histogram, settings)
-    else:
-        histogram = Histogram.of(sampled(content.voxels), levels, modality, settings)
-        histogram = replace(histogram, threshold=levels.tissue + walls.blood.lowest_wall)
-        mask = adaptive_mask(walls, modality, settings)
-    if not len(mask):
-        raise InputError(NO_TREE)
-    if settings.thresholding == "lognormal":
-        arteries = Arteries.from_mask(content.placed(mask, volume.grid))
-    else:
-        mask = united(mask, holes(mask).flat)
-        band = grown(mask)
-        fill = _stored(walls.measure(band)[0], members(mask, band.flat))
-        arteries = Arteries(content.placed(band, volume.grid), fill)
-    return Segmented(arteries, histogram, levels.tissue, levels.tissue + walls.blood.contrast)
+        if published := published_mask(content, histogram, settings):
+            arteries = Arteries.from_mask(content.placed(published, volume.grid))
+            return Segmented(arteries, histogram, levels.tissue, blood, warnings)
+        warnings += (NO_PUBLISHED_TREE,)
+    mask = united(mask, holes(mask).flat)
+    band = grown(mask)
+    arteries = Arteries(content.placed(band, volume.grid), _stored(walls.measure(band)[0], members(mask, band.flat)))
+    histogram = Histogram.of(sampled(content.voxels), levels, modality, settings)
+    histogram = replace(histogram, threshold=levels.tissue + walls.blood.lowest_wall)
+    return Segmented(arteries, histogram, levels.tissue, blood, warnings)
 
 
 def _stored(fill: Array, inside: Array) -> Array:

@@ -8,9 +8,7 @@ from ..errors import InputError
 from ..volume import Volume
 from ..voxel_set import VoxelSet
 from .arteries import Arteries
-
-FULLEST = 0.4
-LARGEST_TREE_MM3 = 250_000.0
+from .plausibility import FULLEST, LARGEST_TREE_MM3, is_scattered
 
 
 def supplied_arteries(volume: Volume) -> Arteries:
@@ -27,7 +25,6 @@ def supplied_arteries(volume: Volume) -> Arteries:
             "is it a scan, and not a mask?"
         )
     mask = VoxelSet.from_dense(marked, volume.grid)
-    # In noise a marked voxel's neighbour is marked no more often than any other voxel.
-    if np.count_nonzero(np.diff(mask.flat) == 1) / count < share + 0.1:
+    if is_scattered(mask):
         raise InputError("The vessel mask is scattered specks, not arteries.")
     return Arteries.from_mask(mask)
