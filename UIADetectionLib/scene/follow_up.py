@@ -1,0 +1,98 @@
+"""Comparing the case in view with an earlier scan in the scene, through `uiadetect compare`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..cli.options import arguments_for
+from ..errors import InputError
+from ..files.reading import Identity
+from ..files.results import Source, write_results
+from ..files.review_file import write_review
+from ..follow_up.opening import STAGES
+from ..follow_up.visit import check_headers
+from ..review.case import Case
+from . import layouts
+from .child import write_scan
+from .identity import identity_of
+from .nodes import Node
+from .workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    case: Case
+    outlines: list[object]
+    """What was compared, to tell when the reader has changed it."""
+    pairs: list[dict[str, Any]]
+    """As in the JSON of `uiadetect compare`."""
+    warnings: list[str]
+
+
+class FollowUp:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._result: Result | None = None
+
+    @property
+    def result(self) -> Result | None:
+        """None once another case is in view."""
+        shown = self._result and self._result.case is self._workspace.case and self._workspace.display.earlier
+        return self._result if shown else None
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.result and self.result.outlines != _outlines(self.result.case))
+
+    def compare(self, earlier: Node | None) -> None:
+        """Start the comparison. An earlier scan that has been reviewed brings its review."""
+        workspace, later, case = self._workspace, self._workspace.volume_node, self._workspace.case
+        if not (case and later and earlier):
+            raise InputError("Choose the earlier scan, after analysing the later one.")
+        # The child's files have no headers, so its warnings about them give way to these.
+        warnings, outlines = check_headers(identity_of(earlier), identity_of(later)), _outlines(case)
+        headerless = check_headers(Identity(), Identity())
+
+        def prepare(folder: Path) -> list[str]:
+            inputs = [self._written(folder / "earlier", earlier), self._written(folder / "later", later)]
+            # An overridden threshold is in the later scan's units.
+            settings = arguments_for(case.analysis.parameters.changed(threshold=0.0, modality="auto"))
+            return ["compare", *map(str, inputs), "-o", str(folder / "out.json"), "--progress-lines", *settings]
+
+        def end(folder: Path, failure: str | None) -> None:
+            if failure:
+                raise InputError(f"The comparison failed. {failure}")
+            if workspace.case is not case:
+                return
+            content = json.loads((folder / "out.json").read_bytes())
+            others = [warning for warning in content["warnings"] if warning not in headerless]
+            self._result = Result(case, outlines, content["pairs"], [*warnings, *others])
+            workspace.display.earlier = earlier, np.linalg.inv(content["earlier_to_later_lps"])
+            workspace.display.arrange(layouts.FOLLOW_UP)
+
+        workspace.start((later, earlier), STAGES, prepare, end)
+
+    def show_pair(self, row: int) -> None:
+        if self.result:
+            later = self.result.pairs[row]["later"]
+            self._workspace.display.arrange(layouts.FOLLOW_UP)
+            self._workspace.display.select(later["id"], np.array(later["position_lps_mm"]))
+
+    def _written(self, folder: Path, node: Node) -> Path:
+        folder.mkdir()
+        volume = self._workspace.cases.volumes.of(node)
+        scan = write_scan(folder / "scan.nrrd", volume)
+        if not (opened := self._workspace.cases.of(node)):
+            return scan
+        write_results(folder, volume, opened.case.analysis, {}, source=Source(scan), analysis_only=True)
+        write_review(folder, opened.case.review)
+        return folder
+
+
+def _outlines(case: Case) -> list[object]:
+    return [each.outline for each in case.findings if case.annotation(each.id).verdict != "rejected"]
