@@ -63,6 +63,24 @@ def test_jpeg_slices_are_rescaled_once(tmp_path, slices, compressor, syntax):
     assert_same(read_scan(save_slices(tmp_path / "é 头", slices)).volume, VOLUME)
 
 
+def test_jpeg_multi_frame(tmp_path):
+    dataset = enhanced(VOLUME)
+    stored = sitk.GetImageFromArray(dataset.pixel_array.astype(np.uint16))
+    sitk.WriteImage(stored, tmp_path / "packed.dcm", useCompression=True, compressor="JPEG")
+    packed = pydicom.dcmread(tmp_path / "packed.dcm")
+    dataset["PixelData"], dataset.file_meta.TransferSyntaxUID = packed["PixelData"], packed.file_meta.TransferSyntaxUID
+    dataset.save_as(tmp_path / "scan.dcm", enforce_file_format=True)
+    assert_same(read_scan(tmp_path / "scan.dcm").volume, VOLUME)
+
+
+def test_inverted_grey_values_are_turned_back(tmp_path, slices):
+    for dataset in slices:
+        dataset.set_pixel_data(999 - dataset.pixel_array, "MONOCHROME1", 16)
+    np.testing.assert_array_equal(
+        read_scan(save_slices(tmp_path, slices)).volume.voxels, VOLUME.voxels - VOLUME.voxels.min()
+    )
+
+
 def test_files_without_a_preamble(tmp_path, slices):
     for number, dataset in enumerate(slices):
         del dataset.file_meta
