@@ -5,17 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from ..errors import InputError
 from ..parameters import Segmentation
-from ..volume import Modality
+from ..volume import Array, Modality
 from ..voxel_set import VoxelSet
 from .bone import beside_bone, blood_contrast, in_lumen, regrown, without_bone
 from .connectivity import label_pieces
 from .head import Head, survey_head
 from .intensities import Content, Levels, top_level
+from .masses import in_shapeless_mass
 from .plausibility import NO_ARTERIES, check_tree, is_scattered
-from .pruning import SMALLEST_PIECE_MM3, crowding, in_artery_piece, in_shapeless_mass
+from .pruning import SMALLEST_PIECE_MM3, crowding, in_artery_piece
 from .walls import Blood, Walls
 
 NOISE_MARGIN = 3.5
@@ -85,13 +87,22 @@ def _without_specks(voxels: VoxelSet) -> VoxelSet:
     return voxels.subset(np.bincount(pieces)[pieces] * voxels.grid.voxel_volume >= SMALLEST_PIECE_MM3)
 
 
+def _limits(walls: Walls, scalp_depth: float, is_ct: bool) -> Array:
+    """For each cell of the head, the intensity above which a voxel is looked at."""
+    head = walls.head
+    limits, searched = head.tissue + walls.blood.lowest_wall, head.depth > scalp_depth
+    solid = searched & ((head.samples > limits).sum(axis=0) >= 7)
+    if not is_ct and solid.sum() >= 27:  # A giant sac may reach right up to the skull.
+        searched |= ndimage.maximum_filter(ndimage.minimum_filter(solid, 3), 9) & (head.depth > scalp_depth / 2)
+    return np.where(searched, limits, np.inf)
+
+
 def adaptive_mask(
     walls: Walls, levels: Levels, modality: Modality, settings: Segmentation
 ) -> tuple[VoxelSet, tuple[str, ...]]:
     """The arteries' voxels, and warnings."""
-    head, is_ct = walls.head, modality == "cta"
-    limit = np.where(head.depth > settings.scalp_depth, head.tissue + walls.blood.lowest_wall, np.inf)
-    bright = head.brighter_than(walls.content, limit)
+    is_ct = modality == "cta"
+    bright = walls.head.brighter_than(walls.content, _limits(walls, settings.scalp_depth, is_ct))
     if is_scattered(bright):
         raise InputError(NO_ARTERIES)
     bright = _without_specks(without_bone(walls, bright) if is_ct else bright)

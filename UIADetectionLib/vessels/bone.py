@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from ..volume import Array
 from ..voxel_set import VoxelSet
-from .connectivity import grown, label_pieces, members, united
+from .connectivity import grown, label_pieces, members, united, within
 from .head import Head
 from .intensities import Content, Levels
 from .walls import Walls, sphere_offsets
@@ -66,8 +65,7 @@ def in_lumen(walls: Walls, mask: VoxelSet, crowd: Array) -> Array:
     cores = label_pieces(mask.subset(level))
     free_mm3 = np.bincount(cores, crowd[level] < FREE) * mask.grid.voxel_volume
     level[level] = (free_mm3 > 1)[cores]
-    nearest = cKDTree(mask.points[level]).query(mask.points, distance_upper_bound=LUMEN_WALL_MM)[0]
-    return np.asarray(np.isfinite(nearest))
+    return level | within(LUMEN_WALL_MM, mask, level, ~level)
 
 
 def beside_bone(walls: Walls, mask: VoxelSet) -> Array:

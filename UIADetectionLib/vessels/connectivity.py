@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 
 from ..volume import Array
 from ..voxel_set import VoxelSet
@@ -56,6 +57,15 @@ def piece_spans(voxels: VoxelSet, pieces: Array) -> Array:
         np.maximum.at(high, pieces, along)
         spans[:, axis] = high - low + 1
     return spans
+
+
+def within(reach_mm: float, mask: VoxelSet, of: Array, among: Array) -> Array:
+    """Which of the voxels `among` lie within reach of the voxels `of`."""
+    near = np.zeros(len(mask), bool)
+    if of.any() and among.any():
+        tree = cKDTree(mask.points[of], balanced_tree=False, compact_nodes=False)
+        near[among] = np.isfinite(tree.query(mask.points[among], distance_upper_bound=reach_mm)[0])
+    return near
 
 
 def united(first: VoxelSet, *others: Array) -> VoxelSet:

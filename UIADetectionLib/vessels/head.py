@@ -60,7 +60,7 @@ def survey_head(content: Content, levels: Levels, modality: Modality) -> Head:
 def _tissue_drift(samples: Array, levels: Levels, cell_mm: Array) -> Array:
     """How coil sensitivity and slab profile move the tissue level. Blood, even in a giant sac, does not count."""
     offset = samples - np.float32(levels.tissue)
-    is_tissue = (offset > -0.35 * levels.signal) & (offset < min(0.6 * levels.signal, 0.5 * levels.contrast))
+    is_tissue = (offset > -0.35 * levels.signal) & (offset < min(0.45 * levels.signal, 0.4 * levels.contrast))
     total, count = (
         ndimage.gaussian_filter(part.sum(axis=0, dtype=np.float32), 7 / cell_mm, truncate=2)
         for part in (offset * is_tissue, is_tissue)
