@@ -7,7 +7,6 @@ import pytest
 
 from Testing.review.cases import (
     AWKWARD,
-    BASILAR,
     LOOSE,
     MCA,
     TISSUE,
@@ -132,6 +131,7 @@ def test_a_whole_review_survives_as_text():
     case.set_neck("A1", neck.centre + neck.normal, neck.normal)
     case.set_calliper("A1", "height_mm", [MCA, MCA + 2])
     case.set_note("A1", AWKWARD)
+    case.set_outline("A2", case.finding("A2").marked)
     case.answer("A1", "irregular", True)
     case.answer("A1", "age", 44)
     case.judge(case.add(TISSUE).id, "treated", "clip")
@@ -144,6 +144,8 @@ def test_a_whole_review_survives_as_text():
     assert [finding_json(each) for each in again.findings] == [finding_json(each) for each in case.findings]
     assert np.array_equal(again.finding("A1").outline.points, case.finding("A1").outline.points)
     assert again.annotation("A1").note == AWKWARD
+    with pytest.raises(InputError, match="damaged"):
+        review_from_text(text.replace('"rejected"', '"perhaps"'))
     with pytest.raises(InputError, match="newer"):
         review_from_text(text.replace('"format_version": 1', '"format_version": 2'))
 
@@ -158,11 +160,11 @@ def test_read_status_follows_the_review(folder):
 
 
 def test_detecting_again_keeps_the_review_and_its_ids_but_not_a_sign_off_that_missed_something(tmp_path):
-    volume, blind = phantom().volume, with_settings(real_analysis(), v_min=200, e_out=99.9)
+    volume, blind = phantom().volume, replace(real_analysis(), residuals=None)
     assert not write_results(tmp_path, volume, blind, {})["candidates"]
     case = opened(tmp_path)
     case.add(TISSUE)
-    case.add(BASILAR)
+    case.add(TISSUE + 9)
     added = case.add(MCA)
     review = review_to_text(signed(case).review).encode()
 

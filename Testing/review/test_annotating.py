@@ -149,6 +149,16 @@ def test_the_numbers_follow_the_neck_and_the_outline():
     assert ids(case) == ["A1", "A2"]
 
 
+def test_a_neck_plane_cuts_the_readers_own_outline_and_can_be_moved_back():
+    case = scripted_case()
+    case.set_outline("A1", ball(MCA, 2.5))
+    volumes = []
+    for height in (-1.2, 0.8, -1.2):
+        case.set_neck("A1", MCA + (height, 0, 0), (1, 0, 0))
+        volumes.append(size(case, "volume_mm3"))
+    assert volumes[1] < volumes[0] == volumes[2] < ball(MCA, 2.5).volume_mm3
+
+
 def test_a_calliper_overrides_a_length_and_its_ratios_until_the_outline_changes():
     case = scripted_case()
     computed = size(case, "neck_max_mm")

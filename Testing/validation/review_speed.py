@@ -35,8 +35,8 @@ def measure(scan, folder):
     steps += [replace(usual, v_min=v_min) for v_min in np.geomspace(200, 0.1, 25)]
     drag = [milliseconds(partial(case.tune, step, dragging=True)) for step in steps]
     print(
-        f"{scan.name}: {listed} findings, write {write:.0f} ms, {size:.1f} MB; verdict {max(verdicts, default=0):.0f} ms;"
-        f" drag step median {np.median(drag):.0f} ms, worst {max(drag):.0f} ms"
+        f"{scan.name}: {listed} findings, write {write:.0f} ms, {size:.1f} MB;"
+        f" verdict {max(verdicts, default=0):.0f} ms; drag step median {np.median(drag):.0f} ms, worst {max(drag):.0f} ms"
     )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import InputError
 from ..findings import Finding, NeckPlane, Sac
 from ..parameters import Sensitivity
-from ..review.record import Annotation, Place, Review, SignOff
+from ..review.record import REASONS, Annotation, Place, Review, SignOff
 from ..volume import Array, Grid
 from ..voxel_set import VoxelSet
 from . import atomic
@@ -50,10 +50,7 @@ def review_to_text(review: Review) -> str:
         "sign_off": review.sign_off and asdict(review.sign_off),
         "sensitivity": review.sensitivity and asdict(review.sensitivity),
         "answers": review.answers,
-        "annotations": [
-            vars(annotation) | {"finding": _finding_json(annotation.finding)}
-            for annotation in review.annotations.values()
-        ],
+        "annotations": [_annotation_json(annotation) for annotation in review.annotations.values()],
         "places": [vars(place) for place in review.places],
     }
     return json.dumps(content, indent=1, ensure_ascii=False, default=lambda array: array.tolist()) + "\n"
@@ -63,10 +60,7 @@ def review_from_text(text: str | bytes) -> Review:
     with refusing_damage(NAME, "restore it from a backup, or move it away to review the case afresh"):
         content = json.loads(text)
         check_version(content, FORMAT_VERSION, NAME)
-        annotations = [
-            Annotation(**each | {"finding": _finding(each["finding"]), "callipers": _arrays(each["callipers"])})
-            for each in content["annotations"]
-        ]
+        annotations = [_annotation(each) for each in content["annotations"]]
         return Review(
             content["fingerprint"],
             content["sensitivity"] and Sensitivity(**content["sensitivity"]),
@@ -75,6 +69,22 @@ def review_from_text(text: str | bytes) -> Review:
             tuple(Place(each["id"], np.array(each["anchor"]), each["reach_mm"]) for each in content["places"]),
             content["sign_off"] and SignOff(**content["sign_off"]),
         )
+
+
+def _annotation_json(annotation: Annotation) -> dict[str, Any]:
+    drawn = annotation.drawn and _voxels_json(annotation.drawn)
+    return vars(annotation) | {"finding": _finding_json(annotation.finding), "drawn": drawn}
+
+
+def _annotation(content: dict[str, Any]) -> Annotation:
+    if content["verdict"] is not None and content["reason"] not in (REASONS[content["verdict"]] or (None,)):
+        raise ValueError("a verdict with a reason that it cannot have")
+    members: dict[str, Any] = {
+        "finding": _finding(content["finding"]),
+        "drawn": content["drawn"] and _voxels(content["drawn"]),
+        "callipers": _arrays(content["callipers"]),
+    }
+    return Annotation(**content | members)
 
 
 def _finding_json(finding: Finding) -> dict[str, Any]:

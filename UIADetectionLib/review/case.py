@@ -158,13 +158,14 @@ class Case:
     def set_neck(self, id: str, centre: ArrayLike, normal: ArrayLike) -> None:
         """Cut the sac at another plane and measure it again, dropping calliper overrides. The normal faces the dome."""
         neck = NeckPlane(np.asarray(centre, float), np.asarray(normal, float))
-        finding = edits.with_neck(self.analysis.arteries, self._frozen(id).finding, neck)
-        self._annotate(id, finding=finding, edit="neck", callipers={})
+        before = self._frozen(id)
+        finding = edits.with_neck(self.analysis.arteries, before.finding, neck, before.drawn)
+        self._annotate(id, finding=finding, edit="outline and neck" if before.drawn else "neck", callipers={})
 
     def set_outline(self, id: str, outline: VoxelSet) -> None:
         """Take the reader's own outline, on any grid, and measure it, dropping calliper overrides."""
         finding = edits.with_outline(self.analysis.arteries, self._frozen(id).finding, outline)
-        self._annotate(id, finding=finding, edit="outline", callipers={})
+        self._annotate(id, finding=finding, edit="outline", drawn=outline, callipers={})
 
     def set_calliper(self, id: str, key: str, end_points: ArrayLike | None) -> None:
         """Override one of the lengths in `sac.end_points` by two points, or go back to the computed one with None."""

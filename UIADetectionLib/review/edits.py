@@ -28,7 +28,9 @@ def clicked_finding(arteries: Arteries, point: Array, volume: Volume | None) -> 
     return Finding("", sac.voxels.on(arteries.grid), 1.0, "candidate", ("reader",), sac=sac)
 
 
-def with_neck(arteries: Arteries, finding: Finding, neck: NeckPlane) -> Finding:
+def with_neck(arteries: Arteries, finding: Finding, neck: NeckPlane, drawn: VoxelSet | None) -> Finding:
+    if drawn is not None:
+        return replace(finding, sac=isolate_sac(arteries, drawn.centre, neck=neck, outline=drawn))
     for region in (finding.marked, finding.outline):
         if arteries.mask.holds(region.points).mean() < DIM_SAC_SHARE:
             arteries = arteries.including(region)

@@ -19,10 +19,13 @@ def folded(found: Sequence[Finding], frozen: Sequence[Finding]) -> list[str | No
     if not (found and frozen):
         return [None] * len(found)
     boxes, frozen_boxes = (np.array([_bounds(each) for each in group]) for group in (found, frozen))
-    near = ((boxes[:, None, 0] <= frozen_boxes[:, 1]) & (boxes[:, None, 1] >= frozen_boxes[:, 0])).all(axis=2)
+    meeting = (boxes[:, None, 0] <= frozen_boxes[:, 1]) & (boxes[:, None, 1] >= frozen_boxes[:, 0])
     return [
-        next((frozen[row].id for row in np.flatnonzero(rows).tolist() if _is_same(finding, frozen[row])), None)
-        for finding, rows in zip(found, near.tolist(), strict=True)
+        next(
+            (frozen[row].id for row in np.flatnonzero(rows.all(axis=1)).tolist() if _is_same(finding, frozen[row])),
+            None,
+        )
+        for finding, rows in zip(found, meeting, strict=True)
     ]
 
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from ..findings import Finding
 from ..parameters import Sensitivity
+from ..sacs.definitions import ratios
 from ..volume import Array
+from ..voxel_set import VoxelSet
 
 Verdict = Literal["accepted", "rejected", "uncertain", "treated"]
-Edit = Literal["neck", "outline"]
+Edit = Literal["neck", "outline", "outline and neck"]
 
 REASONS: dict[Verdict, tuple[str, ...]] = {
     "accepted": (),
@@ -37,6 +39,8 @@ class Annotation:
     site: str | None = None
     """The site as the reader confirmed or corrected it."""
     edit: Edit | None = None
+    drawn: VoxelSet | None = None
+    """The reader's own outline, kept whole so that a neck plane can cut it at one place and then another."""
     callipers: dict[str, Array] = field(default_factory=dict)
     """For each length that the reader overrode, its 2 x 3 end points."""
     answers: dict[str, Any] = field(default_factory=dict)
@@ -51,7 +55,8 @@ class Annotation:
         sac = self.finding.sac
         if sac and self.callipers:
             lengths = {key: float(np.linalg.norm(ends[1] - ends[0])) for key, ends in self.callipers.items()}
-            sac = replace(sac, measurements=sac.measurements | lengths, end_points=sac.end_points | self.callipers)
+            measured = sac.measurements | lengths
+            sac = replace(sac, measurements=measured | ratios(measured), end_points=sac.end_points | self.callipers)
         return replace(self.finding, sac=sac, site=self.site or self.finding.site)
 
 
