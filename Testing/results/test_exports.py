@@ -24,6 +24,7 @@ from UIADetectionLib.itk_images import grid_of
 from UIADetectionLib.parameters import Parameters
 from UIADetectionLib.pipeline import analyse
 from UIADetectionLib.review.case import Case
+from UIADetectionLib.training.preparation import labelled_scans
 from UIADetectionLib.volume import Grid
 
 AXIAL = Grid.aligned((1, 1, 1), 1)
@@ -153,7 +154,7 @@ def test_dcmqi_reads_a_real_export_back_with_its_geometry(real_export, tmp_path)
     assert values["Volume"] == finding.sac.measurements["volume_mm3"] and group["Laterality"]["CodeMeaning"] == "Right"
 
 
-def test_labels_are_what_evaluate_reads(tmp_path):
+def test_labels_are_what_evaluate_and_train_read(tmp_path):
     volume = sagittal_volume()
     case, finding = reviewed(volume)
     with pytest.raises(InputError, match="signed"):
@@ -165,6 +166,7 @@ def test_labels_are_what_evaluate_reads(tmp_path):
 
     truth = read_truth(tmp_path).cases
     assert truth.keys() == {"sub-7_ses-1", "_=normal"} and not truth["_=normal"].lesions
+    assert {scan.name for scan in labelled_scans(tmp_path, is_mask=False)} == truth.keys()
     (lesion,), (ignored,) = truth["sub-7_ses-1"].lesions, truth["sub-7_ses-1"].ignored
     assert np.allclose([lesion.voxels.centre, ignored.centre], [MCA, ICA], atol=1)
     assert lesion.radius_mm == pytest.approx(3.5, abs=0.8) and truth["sub-7_ses-1"].patient == "sub-7"

@@ -33,11 +33,11 @@ def measure(scan, folder):
     verdicts = [milliseconds(partial(case.judge, each.id, "uncertain")) for each in case.findings[:3]]
     steps = [replace(usual, e_out=e_out) for e_out in np.linspace(99.9, 50, 25)]
     steps += [replace(usual, v_min=v_min) for v_min in np.geomspace(200, 0.1, 25)]
+    steps += [replace(usual, e_out=e_out, v_min=0.1) for e_out in (95, 80, 65, 50)]
     drag = [milliseconds(partial(case.tune, step, dragging=True)) for step in steps]
-    print(
-        f"{scan.name}: {listed} findings, write {write:.0f} ms, {size:.1f} MB;"
-        f" verdict {max(verdicts, default=0):.0f} ms; drag step median {np.median(drag):.0f} ms, worst {max(drag):.0f} ms"
-    )
+    print(f"{scan.name}: {listed} findings written in {write:.0f} ms, {size:.1f} MB")
+    print(f"  verdict {max(verdicts, default=0):.0f} ms; drag median {np.median(drag):.0f} ms, worst {max(drag):.0f}")
+    print(f"  {len(case.findings)} findings with both sliders at their loosest")
 
 
 if __name__ == "__main__":
