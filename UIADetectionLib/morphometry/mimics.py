@@ -10,12 +10,17 @@ from .fit import outlier_limit
 from .shapes import Shape
 
 FRAGMENT_MM = 30.0
-FULLY_EXPOSED = 3.0
+BULBOUS_END = 1.4
+"""An artery that just stops is no sac, unless it first widens this much."""
+FULL_EXPOSURE = 3.0
+FULL_VOLUME_MM3 = 30.0
+BALLS_IN_A_SAC = 2.0
+LEAST_WIDENING = 0.8
+"""A sac may well be narrower than a carotid."""
 REMOTE_MM = (30.0, 50.0)
-LOWEST_BAR, HIGHEST_BAR = 0.12, 0.3
-BAR_OVER_CLUTTER = 5.0
-CLUTTER_RANK = 8
-GIANT_RADIUS_MM, GIANT_WIDENING = 4.0, 1.6
+LOWEST_BAR, HIGHEST_BAR = 0.08, 0.2
+CLUTTER_RANK, BAR_OVER_CLUTTER = 8, 8.0
+GIANT_RADIUS_MM, GIANT_WIDENING = 3.8, 1.4
 
 
 def is_beyond_doubt(shape: Shape) -> bool:
@@ -25,12 +30,20 @@ def is_beyond_doubt(shape: Shape) -> bool:
 
 def sac_likeness(shape: Shape) -> float:
     """The product of what a sac has and each mimic lacks."""
-    is_fragment = shape.piece_mm < FRAGMENT_MM and shape.piece_share < 1
-    if shape.is_cut or is_fragment:
+    is_plain_end = shape.on_tip > 0.5 and shape.radius < BULBOUS_END * shape.parent_radius
+    if shape.is_cut or is_plain_end or shape.piece_mm < FRAGMENT_MM:
         return 0.0
-    widening = shape.radius / shape.parent_radius
-    nearness = float(np.interp(shape.remoteness, REMOTE_MM, (1, 0.5)))
-    return max(shape.dome, 0) * shape.roundness * widening * min(shape.exposure / FULLY_EXPOSED, 1) * nearness
+    ball = 4 / 3 * np.pi * shape.radius**3
+    factors = (
+        max(shape.dome, 0),  # Touching vessels are a ridge.
+        shape.roundness,  # So is the outside of a bend.
+        max(shape.radius / max(shape.parent_radius, shape.cut_radius), LEAST_WIDENING),  # A siphon is no wider.
+        min(shape.exposure / FULL_EXPOSURE, 1),  # A bifurcation's swelling has no neck.
+        min(BALLS_IN_A_SAC * ball / shape.volume, 1) ** 0.5,  # A tangle of stumps is far larger than its ball.
+        min(shape.volume / FULL_VOLUME_MM3, 1) ** 0.5,  # A few voxels take any shape by chance.
+        np.interp(shape.remoteness, REMOTE_MM, (1, 0.5)),  # Far out, mimics abound and sacs are rare.
+    )
+    return float(np.prod(factors))
 
 
 def scan_bar(likeness: Array) -> float:

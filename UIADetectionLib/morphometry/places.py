@@ -10,7 +10,7 @@ from ..parameters import Sensitivity
 from ..vessels.centrelines.lattice import FACES
 from ..vessels.centrelines.lumen import Lumen
 from ..volume import Array
-from .clustering import connected, mean_prediction
+from .clustering import connected
 from .fit import Fit, outlier_limit
 from .mimics import is_beyond_doubt, sac_likeness, scan_bar
 from .shapes import ShapeGauge
@@ -24,6 +24,7 @@ class Places:
     of_voxel: Array
     """The place of each vessel voxel, or -1."""
     h: Array
+    """The prediction at each place's deepest voxel, so that a thin skin on an artery needs more volume than a bud."""
     prominence: Array
     """Each place's likeness to a sac, over the scan's bar."""
     beyond_doubt: Array
@@ -37,11 +38,12 @@ def find_places(gauge: ShapeGauge) -> Places:
     is_bulge = np.bincount(label)[label] * lumen.voxels.grid.voxel_volume >= SMALLEST_BULGE_MM3
     rows = rows[is_bulge]
     numbers, label = np.unique(label[is_bulge], return_inverse=True)
-    shapes = [gauge.measure(rows[label == place]) for place in range(len(numbers))]
+    members = [rows[label == place] for place in range(len(numbers))]
+    shapes = [gauge.measure(own) for own in members]
     likeness = np.array([sac_likeness(shape) for shape in shapes])
     return Places(
         _with_skirts(lumen, fit, rows, label),
-        mean_prediction(label, fit.predicted[rows]),
+        np.array([max(fit.predicted[own].min(), 0) for own in members]),
         likeness / scan_bar(likeness),
         np.array([is_beyond_doubt(shape) for shape in shapes], bool),
     )

@@ -13,6 +13,7 @@ from ...parameters import Morphometry
 from ...volume import Array, Grid
 from ...voxel_set import VoxelSet
 from ..arteries import WALL, Arteries
+from .cuts import view_limits
 from .lattice import FACES, STEPS, neighbour_table, without_holes
 from .voids import with_voids_filled
 
@@ -24,6 +25,8 @@ WALL_SAMPLES = 10
 class Lumen:
     arteries: Arteries
     voxels: VoxelSet
+    view: Array
+    """The `view_limits` of the arteries, as indices of this grid."""
 
     @cached_property
     def neighbours(self) -> Array:
@@ -57,7 +60,7 @@ class Lumen:
 
     @cached_property
     def wall(self) -> cKDTree:
-        """Points where the fill crosses the wall's level between two voxels. The field of view's edge is no wall."""
+        """Points where the fill crosses the wall's level between two voxels. A cut is no wall."""
         grid, band, count = self.voxels.grid, self.arteries.band, len(self.voxels)
         fill = np.append(self.arteries.fill, 0).astype(np.float32)
         crossings, in_view = [], []
@@ -69,7 +72,7 @@ class Lumen:
                 high, low = fill[band.rows_at(inner)], fill[band.rows_at(outer)]
                 share = np.clip((high - WALL + 0.5) / np.maximum(high - low, 1), 0, 1)
             crossings.append(inner + share[:, None] * STEPS[step])
-            in_view.append(grid.contains(outer))
+            in_view.append(((outer >= self.view[0] - 0.5) & (outer <= self.view[1] + 0.5)).all(axis=1))
         index, seen = np.concatenate(crossings), np.concatenate(in_view)
         return point_finder(grid.to_lps(index[seen] if seen.any() else index))
 
@@ -78,11 +81,11 @@ class Lumen:
         nearest = list(range(1, min(WALL_SAMPLES, self.wall.n) + 1))
         return np.asarray(self.wall.query(points, nearest)[0].mean(axis=1))
 
-    def is_cut(self, points: Array, radii: Array) -> Array:
-        """Which balls reach the outermost voxels of the field of view."""
+    def is_cut(self, points: Array, radii: Array | float) -> Array:
+        """Which balls reach a cut."""
         grid = self.voxels.grid
         index = grid.to_index(points)
-        return np.asarray((np.minimum(index, np.array(grid.shape) - 1 - index) * grid.spacing).min(axis=1) < radii)
+        return np.asarray((np.minimum(index - self.view[0], self.view[1] - index) * grid.spacing).min(axis=1) < radii)
 
 
 def point_finder(points: Array) -> cKDTree:
@@ -94,22 +97,25 @@ def point_finder(points: Array) -> cKDTree:
 def lumen_of(arteries: Arteries, settings: Morphometry) -> Lumen:
     if not len(arteries.mask):
         raise InputError("No arteries were found, so no centrelines can be drawn.")
-    pooled = _pooled(arteries, np.maximum((settings.working_spacing / arteries.grid.spacing).astype(int), 1))
-    arteries = pooled if len(pooled.mask) else arteries
+    view = view_limits(arteries.mask)
+    factors = np.maximum((settings.working_spacing / arteries.grid.spacing).astype(int), 1)
+    if (factors > 1).any():
+        # Blocks are counted from the arteries' corner, so that blank borders do not move them.
+        lead = -arteries.mask.index.min(axis=0) % factors
+        pooled = _pooled(arteries, factors, lead)
+        if len(pooled.mask):
+            arteries, view = pooled, (view + lead - (factors - 1) / 2) / factors
     voxels = with_voids_filled(arteries.mask) if settings.fill_voids else arteries.mask
-    return Lumen(arteries, without_holes(voxels))
+    return Lumen(arteries, without_holes(voxels), view)
 
 
-def _pooled(arteries: Arteries, factors: Array) -> Arteries:
-    """The mean fill of blocks of voxels."""
-    if (factors == 1).all():
-        return arteries
+def _pooled(arteries: Arteries, factors: Array, lead: Array) -> Arteries:
+    """The mean fill of blocks of voxels, the first of which begins `lead` voxels before the grid."""
     affine = arteries.grid.affine.copy()
-    affine[:3, 3] = arteries.grid.to_lps((factors - 1) / 2)
+    affine[:3, 3] = arteries.grid.to_lps((factors - 1) / 2 - lead)
     affine[:3, :3] *= factors
-    grid = Grid(tuple((-(-np.array(arteries.grid.shape) // factors)).tolist()), affine)
-    index = np.unravel_index(arteries.band.flat, arteries.grid.shape)
-    blocks = np.ravel_multi_index(tuple(along // by for along, by in zip(index, factors, strict=True)), grid.shape)
+    grid = Grid(tuple((-(-(arteries.grid.shape + lead) // factors)).tolist()), affine)
+    blocks = np.ravel_multi_index(tuple(((arteries.band.index + lead) // factors).T), grid.shape)
     order = np.argsort(blocks, kind="stable")
     starts = np.flatnonzero(np.diff(blocks[order], prepend=-1))
     fill = np.add.reduceat(arteries.fill[order], starts, dtype=np.int64) / factors.prod()

@@ -56,7 +56,8 @@ def skeleton_rows(lumen: Lumen) -> Array:
     for bit, rows in zip(BITS, lumen.neighbours, strict=True):
         code |= (rows < count) * bit
     # Voxels of one parity never touch, so they can go together.
-    parity = ((lumen.voxels.index & 1) @ (4, 2, 1)).astype(np.int8)
+    index = lumen.voxels.index
+    parity = (((index - index[0]) & 1) @ (4, 2, 1)).astype(np.int8)
     level = (np.sqrt(lumen.smoothed(lumen.depth) / lumen.voxels.grid.spacing.min()) * 7).astype(np.int16)
     alive, tested = np.ones(count, bool), np.zeros(count, np.int32)
     waiting, current, last = np.empty(0, int), level.min(), level.max()

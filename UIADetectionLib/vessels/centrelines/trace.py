@@ -26,7 +26,7 @@ def trace_centrelines(arteries: Arteries, settings: Morphometry) -> Tree:
     thinned, rows = lumen, skeleton_rows(lumen)
     if settings.d_dil:
         merged = without_holes(closed(dilated(lumen.voxels.subset(rows), settings.d_dil), settings.d_dil))
-        thinned = Lumen(Arteries.from_mask(merged), merged)
+        thinned = Lumen(Arteries.from_mask(merged), merged, lumen.view)
         rows = skeleton_rows(thinned)
     skeleton = thinned.voxels.subset(rows)
     points = _on_ridge(thinned, rows) if settings.smooth_centrelines else skeleton.points

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...volume import Array
+from ...volume import Array, Grid
 from ...voxel_set import VoxelSet
 from .lattice import STEPS, spans
 
@@ -15,25 +15,31 @@ LARGE_VOID = (10.0, 4)
 
 def with_voids_filled(voxels: VoxelSet) -> VoxelSet:
     """The set and the background that it nearly surrounds. A cleft between two vessels is open on more sides."""
-    inside = np.zeros(np.prod(voxels.grid.shape), bool)  # Only the pages near arteries are ever touched.
-    inside[voxels.flat] = True
-    flat, width = _gaps(voxels, 1.5 * LARGE_VOID[0])
-    voids = []
+    # On a grid with room all round for the rays, none of them wraps into another row.
+    margin = np.ceil(LARGE_VOID[0] / voxels.grid.spacing).astype(int)
+    corner = voxels.index.min(axis=0) - margin
+    roomy = Grid.aligned(voxels.index.max(axis=0) + margin + 1 - corner, voxels.grid.spacing)
+    moved = VoxelSet(roomy, (voxels.index - corner) @ _strides(roomy))
+    inside = np.zeros(np.prod(roomy.shape), bool)  # Only the pages near arteries are ever touched.
+    inside[moved.flat] = True
+    flat, width = _gaps(moved, 1.5 * LARGE_VOID[0])
+    found = []
     for (reach, open_rays), axes in ((SMALL_VOID, 2), (LARGE_VOID, 3)):
         gaps, count = np.unique(flat[width <= 1.5 * reach], return_counts=True)
-        voids.append(_enclosed(VoxelSet(voxels.grid, gaps[count >= axes]), inside, reach, open_rays))
-    return VoxelSet(voxels.grid, np.sort(np.concatenate([voxels.flat, np.union1d(*voids)]), kind="stable"))
+        found.append(_enclosed(VoxelSet(roomy, gaps[count >= axes]), inside, reach, open_rays))
+    voids = (VoxelSet(roomy, np.union1d(*found)).index + corner) @ _strides(voxels.grid)
+    return VoxelSet(voxels.grid, np.insert(voxels.flat, np.searchsorted(voxels.flat, voids), voids))
 
 
-def _strides(voxels: VoxelSet) -> Array:
-    _, height, width = voxels.grid.shape
+def _strides(grid: Grid) -> Array:
+    _, height, width = grid.shape
     return np.array([height * width, width, 1])
 
 
 def _gaps(voxels: VoxelSet, widest_mm: float) -> tuple[Array, Array]:
     """Background voxels between two of the set along an axis, once for each such axis, and the gap's width."""
     flats, widths = [], []
-    for axis, (stride, size) in enumerate(zip(_strides(voxels), voxels.grid.shape, strict=True)):
+    for axis, (stride, size) in enumerate(zip(_strides(voxels.grid), voxels.grid.shape, strict=True)):
         along = voxels.index[:, axis]
         line, along = np.divmod(np.sort((voxels.flat - along * stride) * size + along), size)
         width = (np.diff(along) - 1) * voxels.grid.spacing[axis]
@@ -51,6 +57,6 @@ def _enclosed(gaps: VoxelSet, inside: Array, reach_mm: float, open_rays: int) ->
     # The gaps are known to be closed along the axes, so the diagonals rule out most.
     for step in STEPS[np.argsort(-np.abs(STEPS).sum(axis=1), kind="stable")[:-1]]:
         ray = np.rint(np.outer(distances, step / np.linalg.norm(step) / grid.spacing)).astype(int)
-        misses += ~inside.take(np.unique(ray @ _strides(gaps))[:, None] + flat, mode="clip").any(axis=0)
+        misses += ~inside[np.unique(ray @ _strides(grid))[:, None] + flat].any(axis=0)
         flat, misses = flat[misses <= open_rays], misses[misses <= open_rays]
     return flat
