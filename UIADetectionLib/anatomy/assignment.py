@@ -23,6 +23,12 @@ _SITE_OF_LABEL = np.array(
 )
 _LEAST_BELIEF = 0.5
 _STUB_MM = 4.0
+_SNAP_MM = 6.0
+# Parents, their offshoots, and how far past its own radius the parent reaches: the carotid's top flares.
+_OFFSHOOTS = (
+    (labels_of("ICA", "unknown"), labels_of("MCA", "ACA"), 1.5),
+    (labels_of("ICA", "PCA", "unknown"), labels_of("PCom"), 0.0),
+)
 
 
 def settled_labels(beliefs: Array, lateral: Array) -> Array:
@@ -34,6 +40,22 @@ def settled_labels(beliefs: Array, lateral: Array) -> Array:
         sided = np.isin(labels, labels_of("ICA", "MCA", "PCom", side=side))
         doubtful |= sided & (lateral * landmarks.TOWARDS[side] < 1)
     return np.where(doubtful, UNKNOWN, labels)
+
+
+def snapped_to_junctions(graph: Graph, labels: Array) -> Array:
+    """An artery begins at its parent's wall, though its first millimetres may look like the parent."""
+    labels = labels.copy()
+    for branch in graph.branches:
+        own = labels[branch]
+        if (own == own[0]).all():
+            continue
+        for path in (branch, branch[::-1]):
+            along = graph.distances_along(path) - graph.radii[path[0]]
+            for parents, children, flare_mm in _OFFSHOOTS:
+                first = int((~np.isin(labels[path], parents)).argmax())
+                if graph.degree[path[0]] > 2 and labels[path[first]] in children and along[first] < _SNAP_MM:
+                    labels[path[:first][along[:first] > flare_mm]] = labels[path[first]]
+    return labels
 
 
 def sites_of(graph: Graph, labels: Array, atlas: Atlas, at_edge: Array) -> Array:

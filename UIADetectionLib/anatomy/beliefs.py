@@ -9,19 +9,21 @@ from .labels import LABELS, UNKNOWN
 from .pose import Pose
 from .samples import Samples
 
-EVIDENCE_PER_MM = 0.25
-FLOOR_DENSITY = 1e-5
-UNKNOWN_ADVANTAGE = 1.3
-ROUNDS = 30
+_EVIDENCE_PER_MM = 0.35
+"""Below one, since neighbouring samples say much the same."""
+_FLOOR_DENSITY = 1e-5
+"""Far from its blobs a label is still possible, so a name carries on along a vessel that leaves the atlas."""
+_UNKNOWN_ADVANTAGE = 1.3
+_ROUNDS = 30
 
 
 def label_beliefs(samples: Samples, atlas: Atlas, pose: Pose, allowed: Array | None = None) -> Array:
     """Samples x labels of probabilities, by loopy belief propagation. `allowed` rules labels out, for fitting."""
     blobs = atlas.blobs
     in_blobs = densities(pose.features(samples), blobs.sharp)
-    density = in_blobs @ np.eye(len(LABELS), dtype=np.float32)[blobs.labels] + FLOOR_DENSITY
-    density[:, UNKNOWN] *= UNKNOWN_ADVANTAGE
-    evidence = np.log(density) * EVIDENCE_PER_MM * samples.lengths[:, None]
+    density = in_blobs @ np.eye(len(LABELS), dtype=np.float32)[blobs.labels] + _FLOOR_DENSITY
+    density[:, UNKNOWN] *= _UNKNOWN_ADVANTAGE
+    evidence = np.log(density) * _EVIDENCE_PER_MM * samples.lengths[:, None]
     evidence[:, UNKNOWN] += 1e-3  # Settles a lone point, which has no evidence.
     if allowed is not None:
         evidence -= 20 * ~allowed
@@ -43,7 +45,7 @@ def _propagated(evidence: Array, samples: Samples, neighbours: Array) -> Array:
         (np.ones(len(senders), np.float32), (receivers, np.arange(len(senders)))), (evidence.shape[1], len(senders))
     )
     messages, total = np.zeros((len(evidence), len(senders)), np.float32), evidence
-    for _ in range(ROUNDS):
+    for _ in range(_ROUNDS):
         outgoing = _probabilities(total.take(senders, axis=1) - messages.take(replies, axis=1))
         messages = np.log(np.hstack([neighbours[0] @ outgoing[:, :split], neighbours[1] @ outgoing[:, split:]]))
         total = evidence + (gather @ messages.T).T

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..volume import Array, Grid
 from .atlas import Atlas
-from .labels import label
+from .labels import label, labels_of
 from .pose import Pose
 from .samples import Samples
 from .sites import SIDES
@@ -24,6 +24,7 @@ _PARTS = {
     "ACAs": (label("ACA"), 20),
     "basilar artery": (label("basilar artery"), 22),
 }
+_TAKEN_FOR = {label("basilar artery"): labels_of("basilar artery", "cerebellar artery")}
 
 
 def coverage_warnings(samples: Samples, labels: Array, atlas: Atlas, pose: Pose, grid: Grid) -> tuple[str, ...]:
@@ -35,10 +36,13 @@ def coverage_warnings(samples: Samples, labels: Array, atlas: Atlas, pose: Pose,
         expected = blobs.lengths * (blobs.labels == part) * (np.linalg.norm(blobs.centres, axis=1) < within_mm)
         if expected[seen].sum() < 0.75 * expected.sum():
             outside.append(name)
-        elif samples.lengths[(labels == part) & (reach < within_mm + 5)].sum() < 0.2 * expected.sum():
+        elif (
+            samples.lengths[np.isin(labels, _TAKEN_FOR.get(part, part)) & (reach < within_mm + 5)].sum()
+            < 0.2 * expected.sum()
+        ):
             absent.append(name)
     sentences = (
-        (outside, "The scan misses all or part of the {}, so aneurysms there cannot be found."),
+        (outside, "The scan seems to miss all or part of the {}, and aneurysms outside it cannot be found."),
         (absent, "Little or nothing was segmented of the {}, so aneurysms there may be missed."),
     )
     return tuple(sentence.format(_listed(names)) for names, sentence in sentences if names)

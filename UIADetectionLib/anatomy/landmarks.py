@@ -18,6 +18,7 @@ _ACOM_REACH_MM = 3.5
 _CLEAR_OF_MIDLINE_MM = 8.0
 _GENU_SEARCH_MM = (10.0, 28.0)
 _CLINOID_ABOVE_GENU_MM = 2.0
+_USUAL_CLINOID_HEIGHT_MM = -4.0
 _TIP_MM = 4.0
 
 
@@ -86,14 +87,24 @@ def supraclinoid(graph: Graph, labels: Array, side: Side) -> Array:
     # Where the scan stops short of the top, count the part that is missing.
     distance = _distance_within(graph, carotid, top) + (0 if ends.any() else 2 * max(3 - height[top], 0))
     siphon = (distance > _GENU_SEARCH_MM[0]) & (distance < _GENU_SEARCH_MM[1])
-    genu = distance[_least(graph.points[:, 1], siphon)] if siphon.any() else _GENU_SEARCH_MM[0]
-    return np.asarray(carotid & np.where(np.isfinite(distance), distance < genu - _CLINOID_ABOVE_GENU_MM, height > -3))
+    if not siphon.any():
+        return np.asarray(carotid & (height > _USUAL_CLINOID_HEIGHT_MM))
+    genu = _least(graph.points[:, 1], siphon)
+    # The height keeps out the cavernous part, where it touches the part above and so seems near the top.
+    above = (distance < distance[genu] - _CLINOID_ABOVE_GENU_MM) & (height > min(height[genu], -3) - 1)
+    return np.asarray(carotid & np.where(np.isfinite(distance), above, height > _USUAL_CLINOID_HEIGHT_MM))
 
 
 def basilar_tip(graph: Graph, labels: Array) -> Array:
     """The posterior arteries around the highest point at which the basilar artery meets a PCA."""
-    ends = (labels == label("basilar artery")) & _beside(graph, np.isin(labels, labels_of("PCA")))
+    ends = _beside(graph, np.isin(labels, labels_of("PCA")))
+    basilar = labels == label("basilar artery")
+    # A thin basilar artery, as with two fetal PCAs, is easily taken for a cerebellar one.
+    thin = (
+        np.isin(labels, labels_of("cerebellar artery")) & (np.abs(graph.points[:, 0]) < 4) & (graph.points[:, 1] < 20)
+    )
+    ends &= basilar if (ends & basilar).any() else thin
     if not ends.any():
         return np.asarray(ends)
-    posterior = np.isin(labels, labels_of("basilar artery", "PCA"))
+    posterior = np.isin(labels, labels_of("basilar artery", "PCA")) | thin
     return np.asarray(_distance_within(graph, posterior, _least(-graph.points[:, 2], ends)) <= _TIP_MM)

@@ -12,7 +12,7 @@ from ..vessels.arteries import Arteries
 from ..vessels.centrelines.graph import Graph
 from ..vessels.tree import Tree
 from ..volume import Array
-from .assignment import NAMES, UNNAMED, settled_labels, sites_of
+from .assignment import NAMES, UNNAMED, settled_labels, sites_of, snapped_to_junctions
 from .atlas import Atlas, shipped_atlas
 from .beliefs import label_beliefs
 from .coverage import FLIPPED, UNRECOGNISED, coverage_warnings
@@ -53,8 +53,9 @@ def name_arteries(arteries: Arteries, tree: Tree, atlas: Atlas | None = None) ->
         sites, labels = (np.full(len(tree.points), value, np.int8) for value in (UNNAMED, UNKNOWN))
         return ArteryNames(sites, labels, (FLIPPED if placement.looks_flipped else UNRECOGNISED,))
     labels = settled_labels(label_beliefs(samples, atlas, pose), pose.to_atlas(samples.points)[:, 0])
-    point_labels = labels[samples.of_point].astype(np.int8)
+    graph = Graph(pose.to_atlas(tree.points), tree.radii, tree.edges)
+    point_labels = snapped_to_junctions(graph, labels[samples.of_point].astype(np.int8))
     grid, index = arteries.grid, arteries.grid.to_index(tree.points)
     at_edge = (np.minimum(index, grid.shape - index) * grid.spacing).min(axis=1) < tree.radii + 1
-    sites = sites_of(Graph(pose.to_atlas(tree.points), tree.radii, tree.edges), point_labels, atlas, at_edge)
+    sites = sites_of(graph, point_labels, atlas, at_edge)
     return ArteryNames(sites, point_labels, coverage_warnings(samples, labels, atlas, pose, grid))

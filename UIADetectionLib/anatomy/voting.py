@@ -18,7 +18,9 @@ _ANGLES = np.radians(list(product((-20, 0, 20), (0,), (-14, 0, 14))))
 
 def voted_poses(samples: Samples, blobs: Blobs, count: int) -> list[Pose]:
     """Each sample votes for the origins that would put it in a blob of like direction and thickness."""
-    rows = samples.thickest(samples.log_radii < np.log(_THICKEST_VOTER_MM), _VOTERS)
+    may_vote = samples.log_radii < np.log(_THICKEST_VOTER_MM)
+    # In a CTA the neck and the veins can outnumber the circle's trunks many times.
+    rows = samples.thickest(may_vote, max(_VOTERS, np.count_nonzero(may_vote & (samples.log_radii > np.log(1.2)))))
     if not len(rows):
         return []
     spread, axes = np.linalg.eigh(blobs.directions)

@@ -15,7 +15,7 @@ from ..sites import SIDES
 from .examples import Example
 from .mixture import fit_blobs
 
-_LEAST_AFFINITY = np.array([2e-4, 1e-3])
+_LEAST_AFFINITY = np.array([5e-5, 5e-4])
 """Along a branch and at a junction. Any two vessels may touch."""
 
 
@@ -49,11 +49,13 @@ def _between_carotids(example: Example) -> Array:
 
 
 def _plausible(example: Example, pose: Pose) -> Array:
-    """A territory allows the PCom and the twigs anywhere, and they would claim whatever no other blob covers yet."""
-    allowed, reach = example.allowed.copy(), np.linalg.norm(pose.to_atlas(example.samples.points), axis=1)
+    """A territory allows its labels anywhere, and they would claim whatever no other blob covers yet."""
+    allowed, points = example.allowed.copy(), pose.to_atlas(example.samples.points)
     is_open = allowed.sum(axis=1) > 1
-    allowed[np.ix_(is_open & (reach > 22), labels_of("PCom"))] = False
+    allowed[np.ix_(is_open & (np.linalg.norm(points, axis=1) > 22), labels_of("PCom"))] = False
     allowed[np.ix_(is_open & (example.samples.log_radii > np.log(1.3)), labels_of("carotid twig"))] = False
+    below_brain = is_open & (points[:, 2] < -18)
+    allowed[np.ix_(below_brain, labels_of("MCA", "ACA"))], allowed[below_brain, UNKNOWN] = False, True
     return allowed
 
 

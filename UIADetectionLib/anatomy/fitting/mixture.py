@@ -20,7 +20,7 @@ BLOB_COUNTS = {
     "vein": 12,
 }
 # Added to what was observed, since other heads and other scanners vary more than the examples do.
-_POSITION_SD_MM, _DIRECTION_VARIANCE, _LOG_RADIUS_SD = 1.0, 0.02, 0.15
+_POSITION_SD_MM, _DIRECTION_VARIANCE, _LOG_RADIUS_SD = 1.2, 0.02, 0.18
 _MIRROR = features(FLIP[None], FLIP[None], np.ones(1))[0]
 _ROUNDS = 15
 _LEAST_BLOB_MM = 0.25
