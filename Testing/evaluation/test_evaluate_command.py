@@ -127,5 +127,6 @@ def test_an_empty_label_map_is_normal_but_one_cut_short_is_refused(tmp_path, eva
     truth = write_labels(tmp_path / "truth", a=cube(), b=cube(value=0))
     write_case(tmp_path / "out/a", [ON])
     assert evaluate("--truth", truth)["counts"]["normals"] == 1
+    assert evaluate("--truth", truth / "a.nii.gz")["counts"]["found"] == 1
     (truth / "a.nii.gz").write_bytes((truth / "a.nii.gz").read_bytes()[:-30])
     assert "a.nii.gz" in evaluate("--truth", truth)

@@ -39,8 +39,8 @@ def froc_plot(summaries: list[dict[str, Any]]) -> Image.Image:
         corners = [at(0, 0)]
         for point in zip(summary["froc"]["false_marks_per_case"], summary["froc"]["sensitivity"], strict=True):
             corners += [(at(*point)[0], corners[-1][1]), at(*point)]
-        draw.line(corners, colour, 6, "curve")
-        draw.circle(corners[-1], 12, colour)
+        draw.line(corners, colour, 11 - 6 * row, "curve")  # The first shows from under the second.
+        draw.circle(corners[-1], 16 - 6 * row, colour)
         name = summary["results"] if len(summary["results"]) <= 40 else "..." + summary["results"][-37:]
         legend = f"{name}: {summary['counts']['lesions']} lesions, {summary['counts']['cases']} cases"
         draw.text((_RIGHT - 20, _BOTTOM - 50 * (len(summaries) - row)), legend, colour, font, "rm")

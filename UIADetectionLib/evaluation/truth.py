@@ -32,9 +32,10 @@ def read_truth(path: Path, outlines: bool = True, ignored_labels: tuple[int, ...
     """Where there is a table it defines the lesions, and label maps only add outlines, unless `outlines` is off."""
     if not path.exists():
         raise InputError("The truth's path does not exist.")
-    table = path if path.is_file() else path / "lesions.csv"
+    is_map = _case_name(path.name) != path.name and path.is_file()
+    table = path if path.is_file() and not is_map else path / "lesions.csv"
     scans = images_in(path / "images")
-    maps = images_in(path / "labels") or images_in(path)
+    maps = {_case_name(path.name): path} if is_map else images_in(path / "labels") or images_in(path)
     if not (table.is_file() or maps or scans):
         raise InputError("The truth's folder holds no label maps, lesions.csv, labels folder or images folder.")
     if ignored_labels and table.is_file():
