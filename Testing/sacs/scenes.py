@@ -77,6 +77,26 @@ def sidewall(radius, artery_radius, height):
     return Scene(tube([-99 * X, 99 * X], artery_radius), dome(height * Z, radius), height * Z, 1.6 * radius + 7)
 
 
+def sidewall_lengths(radius, artery_radius, height):
+    """The true lengths of `sidewall`, for a ball whose centre is above the whole of its neck."""
+    turn = np.linspace(-np.pi, np.pi, 20001)
+    across, up = artery_radius * np.sin(turn), artery_radius * np.cos(turn)
+    squares = radius**2 - across**2 - (up - height) ** 2
+    half = np.column_stack([np.sqrt(np.abs(squares)), across, up])[squares > 0]
+    rim = np.vstack([half, half[::-1] * (-1, 1, 1)])
+    steps = np.roll(rim, -1, axis=0) - rim
+    top = height + radius - np.average(rim[:, 2], weights=np.linalg.norm(steps, axis=1))
+    return {
+        **dict.fromkeys(("max_diameter_mm", "width_mm", "extent_ap_mm", "extent_tr_mm"), 2 * radius),
+        "extent_cc_mm": height + radius - rim[:, 2].min(),
+        "neck_max_mm": 2 * np.hypot(*rim.T[:2]).max(),
+        "neck_mean_mm": 2 * abs(np.cross(rim, steps)[:, 2].sum()) / np.hypot(*steps.T[:2]).sum(),
+        "height_mm": top,
+        "dome_distance_mm": top,
+        "parent_diameter_mm": 2 * artery_radius,
+    }
+
+
 def bifurcation(radius, artery_radius, height):
     """A ball on a T, whose stem comes up along Z."""
     artery = union(tube([-99 * Z, 0 * Z], artery_radius), tube([-99 * X, 99 * X], artery_radius))

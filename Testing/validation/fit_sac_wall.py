@@ -1,7 +1,7 @@
 """Fits the model that tells a sac's wall from an artery's: python -m Testing.validation.fit_sac_wall DATA
 
-It learns from the expert outlines of the patients who are not held out, and from simulated scenes. The second round
-adds the estimates that the first round's model reaches by itself, so that it learns to leave its own mistakes.
+It learns from the expert outlines of the patients who are not held out, and from simulated scenes. Later rounds
+add the estimates that the model so far reaches by itself, so that it learns to leave its own mistakes.
 """
 
 import sys
@@ -14,19 +14,23 @@ import torch
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from Testing.sacs.scenes import arteries_of, random_scene
+from Testing.sacs.scenes import arteries_of, dome, random_scene
 from Testing.validation.sac_cases import labelled_sacs
 from UIADetectionLib.errors import InputError
 from UIADetectionLib.sacs import wall as sac_wall
 from UIADetectionLib.sacs.estimate import Estimate
 from UIADetectionLib.sacs.lumen import Lumen
+from UIADetectionLib.sacs.surface import unit
 from UIADetectionLib.sacs.wall_features import wall_features
+from UIADetectionLib.simulation.shapes import occupancy
 from UIADetectionLib.vessels.arteries import Arteries
 from UIADetectionLib.volume import Grid
 from UIADetectionLib.voxel_set import VoxelSet
 
-ROWS_PER_VIEW = 400
+ROWS_PER_VIEW = 300
 WIDTH = 96
+ROUNDS = ((700, 4000), (900, 8000), (900, 25000))
+"""Examples added, and steps of fitting."""
 PLAIN_SHARE = 0.07
 
 
@@ -64,6 +68,32 @@ def real_example(case, random):
         arteries = arteries_of(field > 0.5 if random.random() < 0.4 else field, lumen.grid)
     in_sac = np.isin(mask.flat, truth.flat)
     return arteries, truth.points, lambda points: in_sac[near.query(points)[1]]
+
+
+def grafted_example(case, random):
+    """A simulated small sac on a real artery, since the outlined sacs are mostly large."""
+    mask = case.arteries.mask
+    distance = np.linalg.norm(mask.points - case.truth.centre, axis=1)
+    near = mask.points[(distance > float(case.row["radius_mm"]) + 7) & (distance < 40)]
+    if not len(near):
+        return simulated_example(random)
+    site, step = near[random.integers(len(near))], random.uniform(0.3, 0.55)
+    lumen = Lumen.around(case.arteries, site, 11, step)
+    if not len(lumen.wall.points):
+        return simulated_example(random)
+    row = np.linalg.norm(lumen.wall.points - site, axis=1).argmin()
+    axis = unit(lumen.wall.smoothed(lumen.wall.normals, 5)[row] + random.normal(0, 0.2, 3))
+    radius, elongation = random.uniform(0.8, 2.2), random.uniform(0.9, 1.6)
+    sac = dome(lumen.wall.points[row] + axis * radius * elongation * random.uniform(0, 0.75), radius, axis, elongation)
+    points = lumen.grid.to_lps(np.indices(lumen.grid.shape).reshape(3, -1).T)
+    added = occupancy(sac(points.T), 2 * step).reshape(lumen.grid.shape)
+    field = 1 - (1 - added) * (1 - lumen.field.clip(0, 1))
+    field += ndimage.gaussian_filter(random.normal(0, 0.25, field.shape), 0.8) * (field > 0.1)
+    seeds = points[((added > 0.5) & ~lumen.inside).ravel()]
+    if len(seeds) < 8:
+        return simulated_example(random)
+    arteries = arteries_of(field > 0.5 if random.random() < 0.3 else field, lumen.grid)
+    return arteries, seeds, lambda points: occupancy(sac(points.T), 2 * step) > lumen.at(points).clip(0.02, 1)
 
 
 def simulated_example(random):
@@ -106,8 +136,9 @@ def views(arteries, seeds, on_sac, random, own_estimates):
 def examples(cases, count, random, own_estimates):
     rows = []
     for _ in range(count):
-        real = random.random() < 0.68
-        example = real_example(cases[random.integers(len(cases))], random) if real else simulated_example(random)
+        case, draw = cases[random.integers(len(cases))], random.random()
+        make = real_example if draw < 0.6 else grafted_example
+        example = make(case, random) if draw < 0.76 else simulated_example(random)
         with suppress(InputError):
             rows.extend(views(*example, random, own_estimates))
     return np.vstack(rows)
@@ -141,9 +172,10 @@ def main(data: Path):
     random = np.random.default_rng(0)
     cases = list(labelled_sacs(data / "sac-segments", held_out=False))
     cases += map(with_skin, labelled_sacs(data / "mra-trees", held_out=False))
-    rows = examples(cases, 500, random, own_estimates=False)
-    fit(rows, 4000)
-    fit(np.vstack([rows, examples(cases, 700, random, own_estimates=True)]), 12000)
+    rows = []
+    for count, steps in ROUNDS:
+        rows.append(examples(cases, count, random, own_estimates=bool(rows)))
+        fit(np.vstack(rows), steps)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from ..vessels.segment import include_around
 from ..volume import Array, Grid
 from ..voxel_set import VoxelSet
 from .growth import advance
-from .registration import Registration, moved, register
+from .registration import SURE_MATCH, Registration, covers, moved, register
 from .visit import Visit, check_headers, days_between
 
 Verdict = Literal["new", "grown", "stable", "smaller", "not seen", "not covered"]
@@ -73,6 +73,8 @@ def compare(earlier: Visit, later: Visit) -> Comparison:
     warnings += [f"Later scan: {each}" for each in later.warnings]
 
     registration = register(earlier.arteries.mask, later.arteries.mask)
+    if registration.match < SURE_MATCH:
+        warnings.append(f"Only {registration.match:.0%} of the arteries match after alignment; check it by eye.")
     forward, back = registration.matrix, np.linalg.inv(registration.matrix)
     coarsest = max(each.arteries.grid.spacing.max() for each in (earlier, later))
     error = round(max(LEAST_ERROR_MM, ERROR_IN_VOXELS * float(coarsest)), 2)
@@ -91,7 +93,7 @@ def compare(earlier: Visit, later: Visit) -> Comparison:
 
 def _judged(old: Spot, new: Spot, larger: float, smaller: float, error: float) -> Pair:
     # A true millimetre reads as less than that half of the time, so it is asked for only to within the error.
-    least = max(GROWTH_MM - error, error)
+    least = max(GROWTH_MM - LEAST_ERROR_MM, error)
     if larger >= least:
         return Pair(old, new, "grown" if old.outline else "new", round(larger, 2))
     if smaller >= least:
@@ -136,13 +138,11 @@ def _spot(visit: Visit, own: Finding | None, other: Finding | None, from_other: 
         # The blood nearest the middle of the other scan's sac is the tip of a bud, if there is one.
         with suppress(InputError):
             sac = isolate_sac(arteries, points[np.linalg.norm(points - spot.position, axis=1).argmin()])
-            if other.outline.holds(moved(sac.voxels.points, np.linalg.inv(from_other))).mean() >= SAME_SAC_SHARE or (
-                sac.voxels.holds(moved(other.outline.points, from_other)).mean() >= 0.5
-            ):
+            if _shared(other.outline, sac.voxels, from_other) >= SAME_SAC_SHARE:
                 spot = replace(spot, position=sac.centre, sac=sac)
     return spot, arteries
 
 
 def _covered(spot: Spot, other: Grid, to_other: Array) -> bool:
     points = spot.outline.points if spot.outline else spot.position[None]
-    return bool(other.contains(np.rint(other.to_index(moved(points, to_other)))).mean() >= COVERED_SHARE)
+    return bool(covers(other, moved(points, to_other)).mean() >= COVERED_SHARE)

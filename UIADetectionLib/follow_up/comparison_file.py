@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from .. import RESEARCH_NOTICE, __version__
+from ..errors import InputError
 from ..files.findings_file import finding_json
+from ..files.versions import check_version, refusing_damage
 from ..findings import Finding
 from .comparison import Comparison, Pair, Spot
 
@@ -29,6 +33,16 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
 def failure_json(message: str) -> dict[str, Any]:
     """The pairs are null, since an empty list would read as no change."""
     return _heading(message) | {"warnings": [], "pairs": None}
+
+
+def read_comparison(path: Path) -> dict[str, Any]:
+    """InputError, with the recorded reason, if the comparison failed."""
+    with refusing_damage(path.name, "run the comparison again"):
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        check_version(content, FORMAT_VERSION, path.name)
+        if content["status"] != "ok":
+            raise InputError(f"The comparison failed: {content['error']}")
+    return content
 
 
 def _heading(error: str | None) -> dict[str, Any]:

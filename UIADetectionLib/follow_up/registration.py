@@ -21,10 +21,12 @@ SEARCH_STEP_MM = 4.0
 SEARCH_DEGREES = ((0, -15, 15, -30, 30), (0, -15, 15), (0, -15, 15))
 """Nodding, which varies most between scans, then the two other turns."""
 STARTS = 4
-REFINING_STEPS_MM = (2.5, 1.0)
+COARSE_STEP_MM = 2.5
+FINE_STEPS_MM = (1.5, 1.0)
 SAMPLES = 6000
+CELL_MM = 3.0
 MATCH_MM = 1.0
-LEAST_MATCH = 0.6
+LEAST_MATCH = 0.65
 SURE_MATCH = 0.8
 LEAST_SHARED = 0.15
 
@@ -41,14 +43,22 @@ def moved(points: Array, matrix: Array) -> Array:
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
+def covers(grid: Grid, points: Array) -> Array:
+    return grid.contains(np.rint(grid.to_index(points)))
+
+
 def register(earlier: VoxelSet, later: VoxelSet) -> Registration:
     """Of two artery masks. The scans may lie anywhere, turned by up to about 35 degrees."""
-    levels = [(_density(earlier.points, step), _density(later.points, step)) for step in REFINING_STEPS_MM]
     tried = []
     for matrix in _starts(earlier.points, later.points):
         try:
-            for fixed, moving in levels:
-                matrix = _refined(to_image(*fixed), to_image(*moving), matrix, earlier.centre)
+            matrix = _refined(earlier.points, later.points, matrix, COARSE_STEP_MM)
+            for step in FINE_STEPS_MM:
+                # Arteries that only one scan covers would pull the other's cut ends towards them.
+                fixed = earlier.points[covers(later.grid, moved(earlier.points, matrix))]
+                moving = later.points[covers(earlier.grid, moved(later.points, np.linalg.inv(matrix)))]
+                if len(fixed) and len(moving):
+                    matrix = _refined(fixed, moving, matrix, step)
         except RuntimeError:  # ITK's way to say that the images no longer overlap.
             continue
         tried.append(Registration(matrix, _match(earlier, later, matrix)))
@@ -94,7 +104,9 @@ def _starts(earlier: Array, later: Array) -> list[Array]:
     return [matrix for _, matrix in sorted(found, key=lambda each: -each[0])[:STARTS]]
 
 
-def _refined(fixed: sitk.Image, moving: sitk.Image, matrix: Array, centre: Array) -> Array:
+def _refined(earlier: Array, later: Array, matrix: Array, step: float) -> Array:
+    fixed, moving = to_image(*_density(earlier, step)), to_image(*_density(later, step))
+    centre = earlier.mean(axis=0)
     transform = sitk.Euler3DTransform(centre.tolist())
     transform.SetMatrix(matrix[:3, :3].ravel().tolist(), 1e-6)
     transform.SetTranslation((moved(centre, matrix) - centre).tolist())
@@ -107,7 +119,6 @@ def _refined(fixed: sitk.Image, moving: sitk.Image, matrix: Array, centre: Array
     method.SetMetricUseFixedImageGradientFilter(False)
     method.SetMetricUseMovingImageGradientFilter(False)
     method.SetInterpolator(sitk.sitkLinear)
-    step = fixed.GetSpacing()[0]
     method.SetOptimizerAsRegularStepGradientDescent(step / 2, step / 200, 100, 0.6, 1e-12)
     method.SetOptimizerScales([30.0**2] * 3 + [1.0] * 3)  # A radian moves an artery by some 30 mm.
     method.SetInitialTransform(transform)
@@ -122,8 +133,10 @@ def _refined(fixed: sitk.Image, moving: sitk.Image, matrix: Array, centre: Array
 def _match(earlier: VoxelSet, later: VoxelSet, matrix: Array) -> float:
     shares = []
     for source, target, across in ((earlier, later, matrix), (later, earlier, np.linalg.inv(matrix))):
-        points = moved(source.points[:: len(source) // SAMPLES + 1], across)
-        covered = target.grid.contains(np.rint(target.grid.to_index(points)))
+        # One point from each cell, since a thick artery overlaps a stranger's far more easily than a thin one does.
+        cells = np.floor(source.points / CELL_MM).astype(np.int64) @ (2**40, 2**20, 1)
+        points = moved(source.points[np.unique(cells, return_index=True)[1]], across)
+        covered = covers(target.grid, points)
         if covered.mean() >= LEAST_SHARED:
             distances = KDTree(target.points, balanced_tree=False).query(points[covered], distance_upper_bound=MATCH_MM)
             shares.append(float(np.isfinite(distances[0]).mean()))

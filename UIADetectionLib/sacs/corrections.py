@@ -1,6 +1,7 @@
 """A sac's wall from the neck plane or the outline that a reader gave."""
 
 import numpy as np
+from scipy import ndimage
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
@@ -9,12 +10,14 @@ from ..findings import NeckPlane
 from ..vessels.arteries import Arteries
 from ..volume import Array
 from ..voxel_set import VoxelSet
-from .estimate import STEPS_MM, Estimate
+from .estimate import Estimate, step_for
 from .lumen import Lumen
 from .surface import Surface, unit
 from .wall import find_wall
 
 NOTHING_ABOVE = "The neck plane cuts off no sac here; move it between the artery and the dome."
+VOLUME_AGREEMENT = 0.08
+ERASED_REACH_MM = 5.0
 REACHES_MM = (5.0, 10.0, 20.0, 40.0)
 
 
@@ -57,15 +60,32 @@ def _closed_off(arteries: Arteries, seed: Array, neck: NeckPlane) -> Surface:
 
 def wall_of_outline(arteries: Arteries, outline: VoxelSet) -> tuple[Surface, Surface]:
     """The outline's wall, open where an artery goes on beyond it, and its whole closed surface."""
-    size = np.ptp(outline.points, axis=0).max()
-    step = STEPS_MM[np.abs(np.log(STEPS_MM * 20 / max(size, 1))).argmin()]
-    middle = (outline.points.min(axis=0) + outline.points.max(axis=0)) / 2
-    reach = np.linalg.norm(outline.points - middle, axis=1).max() + 2 * outline.grid.spacing.max() + 2 * step
+    low, high = outline.points.min(axis=0), outline.points.max(axis=0)
+    middle, step = (low + high) / 2, step_for(float((high - low).max()) / 2.5)
+    reach = np.linalg.norm(outline.points - middle, axis=1).max() + 3 * outline.grid.spacing.max() + 2 * step
     drawn = Lumen.around(Arteries.from_mask(outline), middle, reach, step)
-    solid = drawn.wall.closed
-    if not len(solid.faces):
+    if not len(drawn.wall.faces):
         raise InputError("The outline is too small or too thin to measure.")
-    beyond = drawn.wall.points + drawn.wall.normals * max(outline.grid.spacing.mean(), step)
-    blood = Lumen.around(arteries, middle, reach, step).at(beyond)
-    wall = drawn.wall.above(drawn.wall.smoothed(0.25 - blood, 2))
-    return (wall if len(wall.faces) else drawn.wall), solid
+    lumen = Lumen.around(_as_outlined(arteries, outline.on(arteries.grid)), middle, reach, step)
+
+    # Smoothing the outline by itself rounds off its rim, so the arteries' wall is used wherever that will do.
+    wall = lumen.wall.above(lumen.wall.smoothed(drawn.at(lumen.wall.points) - 0.25, 2))
+    if len(wall.faces) and abs(wall.closed.solid[0] / outline.volume_mm3 - 1) < VOLUME_AGREEMENT:
+        return wall, wall.closed
+    beyond = drawn.wall.points + drawn.wall.normals * max(1.5 * outline.grid.spacing.mean(), step)
+    wall = drawn.wall.above(drawn.wall.smoothed(0.25 - lumen.at(beyond), 2))
+    return (wall if len(wall.faces) else drawn.wall), drawn.wall.closed
+
+
+def _as_outlined(arteries: Arteries, outline: VoxelSet) -> Arteries:
+    """With what the reader painted, and without the parts of the dome that they erased."""
+    if not len(outline):
+        raise InputError("The outline lies outside the scan.")
+    box = outline.bounds(ERASED_REACH_MM / arteries.grid.spacing)
+    labels = ndimage.label(arteries.mask.dense(box) & ~outline.dense(box))[0]
+    leaving = np.concatenate([labels.take([0, -1], axis).ravel() for axis in range(3)])
+    if not leaving.any():  # A short segment of artery ends inside the box.
+        leaving = np.bincount(labels.ravel(), labels.ravel() > 0).argmax()[None]
+    erased = VoxelSet.from_dense((labels > 0) & ~np.isin(labels, leaving), arteries.grid, box)
+    kept = ~np.isin(arteries.band.flat, erased.flat, assume_unique=True)
+    return Arteries(arteries.band.subset(kept), arteries.fill[kept]).including(outline)

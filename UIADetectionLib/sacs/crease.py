@@ -51,7 +51,8 @@ def sharpened(arteries: Arteries, sac: Surface, artery: Surface, opening: Openin
     shifts[own.rows] = -slope * (distance * np.interp(from_rim / blur, (2, 4), (1, 0)))[:, None]
     crease = rim
     for _ in range(5):
-        distances, slopes = (np.stack(each, axis=1) for each in zip(*(side.distances(crease) for side in sides)))
+        both = [side.distances(crease) for side in sides]
+        distances, slopes = (np.stack(each, axis=1) for each in zip(*both, strict=True))
         steps = np.linalg.solve(slopes @ slopes.transpose(0, 2, 1) + 0.02 * np.eye(2), distances[..., None])
         crease = crease - (steps * slopes).sum(axis=1)
     shifts[opening.edges[:, 0]] = crease - rim

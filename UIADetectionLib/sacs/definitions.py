@@ -1,5 +1,6 @@
 """What is measured on a sac. The keys are those of `Sac.measurements` and of findings.json."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 WIDE_NECK_MM = 4.0
@@ -45,6 +46,26 @@ MEASUREMENTS = {
     "wide_neck": Measurement(
         "Wide neck", "", f"Widest neck of {WIDE_NECK_MM:g} mm or more, or dome-to-neck under {WIDE_NECK_RATIO:g}."
     ),
+    "at_scan_edge": Measurement(
+        "At the scan's edge", "", "The sac reaches the edge, so it may be larger than measured."
+    ),
     "undulation": Measurement("Undulation", "", "1 − volume / volume of the convex hull."),
     "non_sphericity": Measurement("Non-sphericity", "", "1 − (18π)^(1/3) × volume^(2/3) / surface; 0 for a half ball."),
 }
+
+_RATIOS = {
+    "aspect_ratio": ("height_mm", "neck_mean_mm"),
+    "size_ratio": ("dome_distance_mm", "parent_diameter_mm"),
+    "dome_to_neck": ("width_mm", "neck_max_mm"),
+}
+
+
+def ratios(lengths: Mapping[str, float | bool | None]) -> dict[str, float | bool | None]:
+    """The measurements that follow from the lengths, as far as those are known."""
+    found = {}
+    for key, (top, bottom) in _RATIOS.items():
+        if (above := lengths.get(top)) is not None and (below := lengths.get(bottom)):
+            found[key] = round(above / below, 3)
+    if "dome_to_neck" in found:
+        found["wide_neck"] = (lengths["neck_max_mm"] or 0) >= WIDE_NECK_MM or found["dome_to_neck"] < WIDE_NECK_RATIO
+    return {**found}

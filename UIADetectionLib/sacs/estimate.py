@@ -19,6 +19,11 @@ STEPS_PER_RADIUS = 7.0
 STEPS_MM = 0.125 * 2 ** (np.arange(6) / 2)
 
 
+def step_for(radius: float) -> float:
+    """One of a few fixed resolutions, so that estimates that are near each other see the very same wall."""
+    return float(STEPS_MM[np.abs(np.log(STEPS_MM * STEPS_PER_RADIUS / max(radius, SMALLEST_RADIUS_MM))).argmin()])
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     centre: Array
@@ -48,10 +53,8 @@ class Estimate:
         return cls(centre, radius, wall.face_vectors.sum(axis=0) / area, moments / radius**2 + 0.01 * np.eye(3))
 
     def lumen(self, arteries: Arteries) -> Lumen:
-        """The surroundings, at one of a few fixed resolutions so that near estimates see the very same wall."""
-        step = STEPS_MM[np.abs(np.log(STEPS_MM * STEPS_PER_RADIUS / self.radius)).argmin()]
         reach = min(REACH_RADII * self.radius, 1.8 * self.radius + 8)
-        return Lumen.around(arteries, self.centre, reach, step).without_voids().joined_to(self.centre)
+        return Lumen.around(arteries, self.centre, reach, step_for(self.radius)).without_voids().joined_to(self.centre)
 
 
 def _largest_ball(arteries: Arteries, seed: Array, reach: float) -> tuple[Array, float]:

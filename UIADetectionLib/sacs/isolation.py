@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..findings import NeckPlane, Sac
 from ..vessels.arteries import Arteries
-from ..volume import Array
+from ..volume import Array, Grid
 from ..voxel_set import VoxelSet
 from .corrections import wall_above, wall_of_outline
 from .estimate import NO_SAC
@@ -21,6 +21,9 @@ from .surface import Surface
 from .wall import find_wall
 
 SNAP_MM = 2.0
+BESIDE_MM = 1.5
+LEAST_MARKED_SHARE = 0.4
+EDGE_MM = 0.75
 SMALLEST_VOLUME_MM3 = 0.3
 
 
@@ -42,10 +45,9 @@ def isolate_sac(
     seed = _seed(arteries, np.asarray(at, float), marked)
     wall = find_wall(arteries, seed) if neck is None else wall_above(arteries, seed, neck)
     voxels = voxels_inside(wall.closed, arteries.grid)
-    sac = _measured(arteries, wall, wall.closed, voxels, may_be_fusiform=neck is None)
-    if neck is None and not _reaches(sac, wall, seed if marked is None else marked.centre):
+    if neck is None and not _is_at(voxels, seed, marked):
         raise InputError(NO_SAC)
-    return sac
+    return _measured(arteries, wall, wall.closed, voxels, may_be_fusiform=neck is None)
 
 
 def _seed(arteries: Arteries, at: Array, marked: VoxelSet | None) -> Array:
@@ -66,10 +68,11 @@ def _seed(arteries: Arteries, at: Array, marked: VoxelSet | None) -> Array:
     return np.asarray(near[np.linalg.norm(near - at, axis=1).argmin()])
 
 
-def _reaches(sac: Sac, wall: Surface, point: Array) -> bool:
-    """False for a sac that was found beside the point rather than at it."""
-    radius = np.linalg.norm(wall.points - sac.centre, axis=1).max()
-    return bool(np.linalg.norm(point - sac.centre) <= radius + sac.voxels.grid.spacing.max())
+def _is_at(voxels: VoxelSet, seed: Array, marked: VoxelSet | None) -> bool:
+    """False for a sac that was found beside the click or the mark, which would pass a wrong place off as theirs."""
+    if np.linalg.norm(voxels.points - seed, axis=1).min(initial=np.inf) <= BESIDE_MM:
+        return True
+    return marked is not None and bool(voxels.holds(marked.points).mean() >= LEAST_MARKED_SHARE)
 
 
 def _from_outline(arteries: Arteries, outline: VoxelSet, neck: NeckPlane | None) -> Sac:
@@ -85,9 +88,16 @@ def _measured(arteries: Arteries, wall: Surface, solid: Surface, voxels: VoxelSe
     volume, centre = solid.solid
     if volume < SMALLEST_VOLUME_MM3 or not len(voxels):
         raise InputError(NO_SAC)
-    opening = wall.openings[0] if wall.openings else None
-    along = fusiform_axis(arteries, wall, voxels) if may_be_fusiform else None
+    openings = [each for each in wall.openings if _at_edge(arteries.grid, each.rim).mean() < 0.5]
+    opening = openings[0] if openings else None
+    along = fusiform_axis(arteries, wall, openings, voxels) if may_be_fusiform else None
     neck = opening if along is None else None
     parent = parent_diameter(arteries, solid, opening) if opening else None
     values, ends, plane = measure(wall, solid, neck, neck.normal if neck else along, parent)
+    values["at_scan_edge"] = bool(_at_edge(arteries.grid, solid.points).any())
     return Sac(voxels, centre, "saccular" if along is None else "fusiform", plane, values, ends)
+
+
+def _at_edge(grid: Grid, points: Array) -> Array:
+    index, margin = grid.to_index(points), EDGE_MM / grid.spacing - 0.5
+    return np.asarray(((index < margin) | (index > np.array(grid.shape) - 1 - margin)).any(axis=1))

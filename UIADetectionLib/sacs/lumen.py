@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
-from skimage.measure import marching_cubes
 
 from ..vessels.arteries import Arteries
 from ..volume import Array, Grid
@@ -93,6 +92,8 @@ class Lumen:
     @cached_property
     def wall(self) -> Surface:
         """Open where vessels leave the cube."""
+        from skimage.measure import marching_cubes  # The panel opens results before scikit-image is installed.
+
         if min(self.grid.shape) < 2 or self.inside.all() or not self.inside.any():
             return Surface(np.empty((0, 3)), np.empty((0, 3), int))
         index, faces, _, _ = marching_cubes(self.field, 0.5)

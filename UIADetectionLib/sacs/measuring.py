@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull
 
 from ..findings import NeckPlane
 from ..volume import Array
-from .definitions import MEASUREMENTS, WIDE_NECK_MM, WIDE_NECK_RATIO
+from .definitions import MEASUREMENTS, ratios
 from .surface import Opening, Surface
 
 EXTENT_KEYS = ("extent_tr_mm", "extent_ap_mm", "extent_cc_mm")
@@ -77,12 +77,8 @@ def measure(
     values: dict[str, float | bool | None] = dict.fromkeys(MEASUREMENTS)
     if neck:
         sizes["non_sphericity"] = 1 - (18 * np.pi) ** (1 / 3) * volume ** (2 / 3) / area
-        sizes["aspect_ratio"] = sizes["height_mm"] / sizes["neck_mean_mm"]
-        sizes["dome_to_neck"] = sizes["width_mm"] / sizes["neck_max_mm"]
-        values["wide_neck"] = sizes["neck_max_mm"] >= WIDE_NECK_MM or sizes["dome_to_neck"] < WIDE_NECK_RATIO
-        if parent is not None:
-            sizes["size_ratio"] = sizes["dome_distance_mm"] / sizes["parent_diameter_mm"]
     values |= {key: round(float(size), 3) for key, size in sizes.items()}
+    values |= ratios(values)
     return values, ends, NeckPlane(neck.centre, neck.normal) if neck else None
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import ConvexHull
 
 from ..volume import Array
 
@@ -145,11 +146,16 @@ class Opening:
         self.centre = np.average(self.rim + steps / 2, axis=0, weights=np.linalg.norm(steps, axis=1) + 1e-12)
         vector = np.cross(self.rim - self.centre, steps).sum(axis=0) / 2
         self.normal = unit(vector)
-        """Points into the sac. The area and the perimeter are as seen along it."""
+        """Points into the sac."""
         self.area = float(np.linalg.norm(vector))
-        self.perimeter = float(np.linalg.norm(np.cross(steps, self.normal), axis=1).sum())
 
-    @property
+    @cached_property
     def diameter(self) -> float:
-        """The hydraulic diameter."""
-        return 4 * self.area / max(self.perimeter, 1e-12)
+        """The hydraulic diameter, seen along the normal, of a thread pulled tight around the rim.
+
+        Following the rim itself would count every ripple that the voxels leave in it as perimeter.
+        """
+        if self.area < 1e-6:
+            return 0.0
+        thread = ConvexHull((self.rim - self.centre) @ np.linalg.svd(self.normal[None])[2][1:].T)
+        return float(4 * thread.volume / thread.area)  # In two dimensions, these are the area and the perimeter.

@@ -1,5 +1,6 @@
 """Slow, circling blood is dark on TOF, so a sac's mask is often a shell or a cup. This finds its hollow."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -36,6 +37,7 @@ def voids(inside: Array) -> Array:
     return np.asarray((mouth < WIDEST_MOUTH * wall)[labels])
 
 
+@cache
 def _shifted(ray: tuple[int, ...], stride: int) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
     """Slices of the voxels that have one `stride` further along the ray, and of those."""
     parts = {1: slice(None, -stride), 0: slice(None), -1: slice(stride, None)}
