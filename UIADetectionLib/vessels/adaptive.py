@@ -13,11 +13,12 @@ from ..volume import Array, Modality
 from ..voxel_set import VoxelSet
 from .bone import beside_bone, blood_contrast, in_lumen, regrown, without_bone
 from .connectivity import label_pieces
+from .evidence import gather_evidence
 from .head import Head, survey_head
 from .intensities import Content, Levels, top_level
 from .masses import in_shapeless_mass
 from .plausibility import NO_ARTERIES, check_tree, is_scattered
-from .pruning import SMALLEST_PIECE_MM3, crowding, in_artery_piece
+from .pruning import SMALLEST_PIECE_MM3, in_artery_piece
 from .walls import Blood, Walls
 
 NOISE_MARGIN = 3.5
@@ -106,16 +107,17 @@ def adaptive_mask(
     if is_scattered(bright):
         raise InputError(NO_ARTERIES)
     bright = _without_specks(without_bone(walls, bright) if is_ct else bright)
-    fill, peak = walls.measure(bright)
-    mask, peak = bright.subset(fill >= 0.5), peak[fill >= 0.5]
-    crowd = crowding(walls, mask)
-    sure = in_lumen(walls, mask, crowd) if is_ct else peak >= walls.blood.sure
-    kept = ~in_shapeless_mass(mask, sure, crowd)
+    found = gather_evidence(walls, levels, bright)
     if is_ct:
-        kept &= sure | ~beside_bone(walls, mask)
-    kept[kept] = in_artery_piece(walls, mask.subset(kept), peak[kept], sure[kept], crowd[kept])
-    in_tube = (crowd < 0.25) & (peak > walls.blood.contrast / 2)
-    is_faint = not settings.threshold and (is_ct or walls.blood.contrast < FAINT * levels.signal)
-    arteries = mask.subset(kept)
-    warnings = check_tree(arteries, in_tube[kept], is_faint)
-    return regrown(walls, arteries, mask.subset(kept & sure)) if is_ct else arteries, warnings
+        lumen = in_lumen(walls, found.voxels, found.crowd)
+        found = replace(found, sure=lumen).subset(lumen | ~beside_bone(walls, found.voxels))
+    found = found.subset(in_artery_piece(walls, found, is_ct))
+    if (in_mass := in_shapeless_mass(walls, found, is_ct)).any():
+        found = found.subset(~in_mass)
+        found = found.subset(in_artery_piece(walls, found, is_ct))  # The mass may have held scraps to the tree.
+
+    mask, blood = found.voxels, walls.blood
+    in_tube = (found.crowd < 0.25) & (found.peak > min(blood.contrast / 2, 2 * blood.lowest_wall))
+    is_faint = not settings.threshold and (is_ct or blood.contrast < FAINT * levels.signal)
+    warnings = check_tree(mask, in_tube, is_faint)
+    return regrown(walls, mask, mask.subset(found.sure)) if is_ct else mask, warnings
