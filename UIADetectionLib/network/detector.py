@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .model import Model
 
 _SWEEP_CORE, _SWEEP_MARGIN = 128, 14
-_WEAKEST_SUSPECT = -4.0
+_WEAKEST_SUSPECT = -3.0
 _MOST_SUSPECTS = 16
 _SUSPECT_SPACING_MM = 4.0
 _FURTHEST_FROM_WALL_MM = 4.0
@@ -30,7 +30,7 @@ _CLOSE_TILE, _WIDE_TILE = 48, 80
 # In pairs that balance each axis, so that the first two and the first four are fair samples of all eight.
 _MIRRORS = ((), (0, 1, 2), (0, 1), (2,), (0, 2), (1,), (1, 2), (0,))
 # After this many mirrors, a logit this far from the operating point will not cross it.
-_SETTLED = {1: 4.5, 2: 3.0, 4: 1.5}
+_SETTLED = {1: 3.0, 2: 2.0, 4: 1.0}
 _LOWEST_SCORE = 0.02
 
 

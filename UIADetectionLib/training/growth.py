@@ -10,8 +10,8 @@ from ..network.model_format import VOXEL_MM
 from ..simulation.shapes import blended, cone_distance, dome_distance, occupancy
 from .chance import Chance, unit
 
-_LEAST_HEIGHT_MM = 1.6
-_LEAST_SAC_MM3 = 2.5
+_LEAST_HEIGHT_MM = 1.35
+_LEAST_SAC_MM3 = 2.0
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,13 @@ class Site:
 def grow_sac(chance: Chance, site: Site, lumen: Tensor) -> tuple[Tensor, Tensor]:
     """The occupancy of what grew, and of the sac alone. A sac that hardly protrudes, or is buried, is not grown."""
     points = chance.points()
-    radius = torch.where(chance.coin(0.07), chance.uniform(4, 9), chance.log_uniform(0.95, 3.8))
+    radius = torch.where(chance.coin(0.07), chance.uniform(4, 9), chance.log_uniform(0.9, 3.4))
     radius = radius.minimum(5 * site.radius).maximum(0.5 * site.radius)
-    elongation = chance.uniform(0, 1) ** 2 * 0.75 + 0.88
+    elongation = chance.uniform(0, 1) ** 1.5 * 1.05 + 0.72
     length = radius * elongation
     axis = unit(site.direction + 0.25 * chance.vector())
-    centre = site.wall + axis * (length * chance.uniform(0.1, 0.95)).maximum(_LEAST_HEIGHT_MM - length)
-    distance = dome_distance(points, centre, unit(axis + 0.4 * chance.vector()), radius, elongation)
+    centre = site.wall + axis * (length * chance.uniform(0, 0.95)).maximum(_LEAST_HEIGHT_MM - length)
+    distance = dome_distance(points, centre, unit(axis + 0.55 * chance.vector()), radius, elongation)
 
     neck = (radius * chance.uniform(0.45, 0.95)).minimum(site.radius * chance.uniform(0.8, 1.2))
     stalk = cone_distance(points, site.wall - site.direction * site.radius * 0.6, centre, neck, neck)
@@ -40,13 +40,13 @@ def grow_sac(chance: Chance, site: Site, lumen: Tensor) -> tuple[Tensor, Tensor]
     bleb_centre = centre + unit(axis + chance.vector()) * radius * chance.uniform(0.6, 1.05)
     bleb_radius = torch.where(chance.coin(0.4), radius * chance.uniform(0.35, 0.7), -radius)
     distance = blended(distance, dome_distance(points, bleb_centre, axis, bleb_radius, 1.0), 0.25 * radius)
-    distance = distance + chance.texture(2.5) * chance.uniform(0, 0.13) * radius.clamp(max=3.5)
+    distance = distance + chance.texture(2.5) * chance.uniform(0, 0.16) * radius.clamp(max=3)
 
     body = occupancy(distance, VOXEL_MM)
     sac = (body - lumen).clamp(min=0)
     volume = sac.sum(dim=(1, 2, 3), keepdim=True) * VOXEL_MM**3
     whole = 4 / 3 * math.pi * radius**2 * length
-    protrudes = (volume > 0.5 * whole.clamp(max=800)) & (volume > _LEAST_SAC_MM3)
+    protrudes = (volume > 0.45 * whole.clamp(max=800)) & (volume > _LEAST_SAC_MM3)
     # Real sacs often have a small artery leaving their base.
     sideways = unit(torch.linalg.cross(axis, chance.vector(), dim=0) + 0.3 * chance.vector())
     twig = _twig(chance, site.wall, sideways) * chance.coin(0.2)

@@ -5,16 +5,14 @@ from torch import Tensor
 from torch.nn import functional
 
 _LEAST_SAC_VOXELS = 12
-# One patch holds far less artery than one scan, so a false mark in a patch must cost more than a miss.
-_FALSE_MARK_COST = 2.0
 
 
-def lesion_loss(logits: Tensor, label: Tensor, rim: int, false_mark_cost: float = _FALSE_MARK_COST) -> Tensor:
+def lesion_loss(logits: Tensor, label: Tensor, false_mark: Tensor, false_mark_cost: Tensor | float) -> Tensor:
     """Scores a patch as detection is scored: by the best response on its sac, and the worst one off it."""
     on_sac = label > 0.5
     best = torch.where(on_sac, logits, -30.0).flatten(1).amax(dim=1)
-    found = functional.softplus(-best) * on_sac.flatten(1).any(dim=1)
-    return (found + false_mark_cost * functional.softplus(strongest_false_mark(logits, label, rim)[0])).mean()
+    missed = functional.softplus(-best) * on_sac.flatten(1).any(dim=1)
+    return (missed + false_mark_cost * functional.softplus(false_mark)).mean()
 
 
 def strongest_false_mark(logits: Tensor, label: Tensor, rim: int) -> tuple[Tensor, Tensor]:

@@ -14,7 +14,7 @@ from .rendering import as_mask, as_scan, into_scan
 from .store import Pose, Store
 
 _REMEMBERED_MISTAKES = 8192
-_MASK_SHARE = 0.45
+_MASK_SHARE = 0.42
 _INFUNDIBULUM_SHARE = 0.15
 
 
@@ -23,6 +23,7 @@ class Batch:
     image: Tensor
     label: Tensor
     """How much of each voxel is sac."""
+    is_mask: Tensor
     pose: Pose
     is_plain: Tensor
     """Unaltered anatomy, met by chance: the only patches that mistakes are collected from."""
@@ -59,9 +60,12 @@ class Simulator:
         layers = ((part.values, part.growth, part.label, part.artery) for part in parts)
         anatomy = _Anatomy(pose, *map(torch.cat, zip(*layers, strict=True)))
         chance = Chance(self.generator, count, size)
-        seen = _field_of_view(chance)
-        image = self._rendered(anatomy, size).clamp(DARKEST, BRIGHTEST) * seen
-        return Batch(image, anatomy.label * seen, pose, torch.arange(count, device=chance.device) >= count - plain)
+        seen = _field_of_view(chance, anatomy.label)
+        stays_mask = self.store.is_mask[pose.case] & chance.coin(_MASK_SHARE).flatten()
+        image = self._rendered(anatomy, stays_mask, size).clamp(DARKEST, BRIGHTEST) * seen
+        return Batch(
+            image, anatomy.label * seen, stays_mask, pose, torch.arange(count, device=chance.device) >= count - plain
+        )
 
     def remember(self, batch: Batch, strongest: Tensor, where: Tensor) -> None:
         """Keep the places (flat indices) of false marks (logits), to be shown again from other angles."""
@@ -74,13 +78,12 @@ class Simulator:
         self.mistake_case[slots] = torch.where(fooled, batch.pose.case, self.mistake_case[slots])
         self.mistake_point[slots] = torch.where(fooled[:, None], points, self.mistake_point[slots])
 
-    def _rendered(self, anatomy: _Anatomy, size: int) -> Tensor:
+    def _rendered(self, anatomy: _Anatomy, stays_mask: Tensor, size: int) -> Tensor:
         """Scans stay scans. Each mask becomes a mask again or a simulated scan."""
         case = anatomy.pose.case
         is_mask = self.store.is_mask[case]
-        stays_mask = Chance(self.generator, len(case), size).coin(_MASK_SHARE).flatten()
         image = torch.empty_like(anatomy.values)
-        for style, chosen in enumerate((is_mask & stays_mask, is_mask & ~stays_mask, ~is_mask)):
+        for style, chosen in enumerate((stays_mask, is_mask & ~stays_mask, ~is_mask)):
             rows = chosen.nonzero()[:, 0]
             if not len(rows):
                 continue
@@ -103,8 +106,8 @@ class Simulator:
         rows = chance.choice(torch.ones_like(store.lesions[:, 0]))
         case, lesions = store.lesion_case[rows], store.lesions[rows]
         neck, radius = lesions[:, 3:6], lesions[:, 6].view(-1, 1, 1, 1)
-        shrinks = chance.coin(0.35) & store.is_mask[case].view(-1, 1, 1, 1)
-        shrink = torch.where(shrinks, chance.uniform(0.4, 0.9).maximum(1.7 / radius).clamp(max=1), 1.0).view(-1, 1)
+        shrinks = chance.coin(0.45) & store.is_mask[case].view(-1, 1, 1, 1)
+        shrink = torch.where(shrinks, chance.uniform(0.3, 0.9).maximum(1.4 / radius).clamp(max=1), 1.0).view(-1, 1)
         pose = self._pose(chance, case, neck + (lesions[:, :3] - neck) * shrink, smallest=0.7)
         anatomy = self._unaltered(chance, pose)
         # The small copy sinks a little into the artery, so that it stays attached to a curved wall.
@@ -166,9 +169,10 @@ class Simulator:
         return Pose(case, point + jitter, matrix)
 
 
-def _field_of_view(chance: Chance) -> Tensor:
-    """Now and then the scan ends inside the patch."""
+def _field_of_view(chance: Chance, label: Tensor) -> Tensor:
+    """Now and then the scan ends inside the patch, but not through much of a sac: a cut artery looks the same."""
     axis = chance.vector()
     normal = axis.sign() * (axis.abs() == axis.abs().amax(dim=0))
-    edge = torch.where(chance.coin(0.15), chance.uniform(1, 10), 1e3)
-    return (chance.points() * normal).sum(dim=0) < edge
+    edge = torch.where(chance.coin(0.15), chance.uniform(-2, 10), 1e3)
+    seen = (chance.points() * normal).sum(dim=0) < edge
+    return seen | ((label * (0.85 - seen.float())).sum(dim=(1, 2, 3), keepdim=True) > 0)

@@ -61,7 +61,9 @@ class Store:
         for case in cases:
             totals[case.source] += case.sites[:, 7].sum()
         share = tensor([(1 if case.is_mask else _SCAN_EMPHASIS) / totals[case.source] ** 0.7 for case in cases])
-        self.growth_weights = self.sites[:, 7] * share[self.site_case]
+        # Twigs are so many that, left alone, they would teach that the stub of a lost branch is a sac.
+        calibre = ((self.sites[:, 6] - 0.6) / 0.5).clamp(0.1, 1)
+        self.growth_weights = self.sites[:, 7] * calibre * share[self.site_case]
         self.visit_weights = (self.sites[:, 7] + 0.15) * share[self.site_case]
         self.scan_weights = self.visit_weights * ~self.is_mask[self.site_case]
         self.has_scans = not all(case.is_mask for case in cases)

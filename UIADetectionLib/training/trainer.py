@@ -19,11 +19,13 @@ from .corpus import TrainingCase
 from .losses import lesion_loss, outline_loss, strongest_false_mark, voxel_loss
 from .networks import ARCHITECTURES, Network
 from .recipes import Recipe
-from .simulator import Batch, Simulator
+from .simulator import Simulator
 from .store import Store
 
 _PATCH, _WIDE_PATCH = 48, 64
 _RIM = 3
+# Against a miss. A small bump on a mask is usually its maker's doing; on a scan it is evidence. A scout only nominates.
+_MASK_FALSE_MARK_COST, _SCAN_FALSE_MARK_COST, _SCOUT_FALSE_MARK_COST = 4.0, 1.3, 0.5
 _CHECKPOINT_SECONDS = 60
 
 
@@ -82,11 +84,15 @@ class Trainer:
         # Some wider patches keep the model sound on the larger tiles that large sacs and the sweep need.
         wide = self.step % 5 == 4
         batch = self.simulator.batch(max(plan.batch // 2, 2) if wide else plan.batch, _WIDE_PATCH if wide else _PATCH)
-        loss = self._loss(batch)
-        self.optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.weights, 5.0)
-        self.optimiser.step()
+        # Simulating costs much the same for any batch, so each one is made large and feeds two updates.
+        strongest, where = torch.empty_like(batch.is_mask, dtype=torch.float32), torch.empty_like(batch.pose.case)
+        for half in (slice(0, None, 2), slice(1, None, 2)):
+            loss, strongest[half], where[half] = self._loss(batch.image[half], batch.label[half], batch.is_mask[half])
+            self.optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.weights, 5.0)
+            self.optimiser.step()
+        self.simulator.remember(batch, strongest, where)
         self.step += 1
         self._update_average()
         return loss.detach()
@@ -109,28 +115,33 @@ class Trainer:
     def _stateful(self) -> dict[str, Any]:
         return {"network": self.network, "average": self.average, "optimiser": self.optimiser}
 
-    def _loss(self, batch: Batch) -> Tensor:
-        recipe, label, image = self.plan.recipe, batch.label, batch.image[:, None]
+    def _loss(self, image: Tensor, label: Tensor, is_mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The loss, and each patch's strongest false mark and its place."""
+        recipe, image = self.plan.recipe, image[:, None]
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.device.type == "cuda"):
             logits = self.network(image)[:, 0].float()
             scouted = self.network.scout(functional.avg_pool3d(image, SCOUT_POOLING)) if self.network.scout else None
         loss = voxel_loss(logits, label)
+        strongest, where = strongest_false_mark(logits, label, _RIM)
         if recipe.scores_lesions:
-            loss = 20 * loss + outline_loss(logits, label) + lesion_loss(logits, label, _RIM)
+            cost = torch.where(is_mask, _MASK_FALSE_MARK_COST, _SCAN_FALSE_MARK_COST)
+            loss = 20 * loss + outline_loss(logits, label) + lesion_loss(logits, label, strongest, cost)
         if scouted is not None:
             scouted, coarse = scouted[:, 0].float(), functional.avg_pool3d(label[:, None], 2 * SCOUT_POOLING)[:, 0]
             coarse = coarse / coarse.amax(dim=(1, 2, 3), keepdim=True).clamp(min=0.1)
-            loss = loss + 20 * voxel_loss(scouted, coarse) + lesion_loss(scouted, coarse, 1, false_mark_cost=0.5)
+            loss = loss + 20 * voxel_loss(scouted, coarse)
+            loss = loss + lesion_loss(
+                scouted, coarse, strongest_false_mark(scouted, coarse, 1)[0], _SCOUT_FALSE_MARK_COST
+            )
         if recipe.l1:
             loss = loss + recipe.l1 * torch.stack([weight.abs().sum() for weight in self.weights]).sum()
-        self.simulator.remember(batch, *strongest_false_mark(logits.detach(), label, _RIM))
-        return loss
+        return loss, strongest.detach(), where
 
     def _update_average(self) -> None:
         kept, new = (
             [v for v in n.state_dict().values() if v.is_floating_point()] for n in (self.average, self.network)
         )
-        torch._foreach_lerp_(kept, new, max(0.003, 10 / (self.step + 9)))
+        torch._foreach_lerp_(kept, new, max(0.005, 10 / (self.step + 9)))
 
 
 def _optimiser(weights: list[torch.nn.Parameter], recipe: Recipe) -> torch.optim.Optimizer:
