@@ -126,6 +126,7 @@ class Desktop:
         self.window.show()
         self.qt.QApplication.setActiveWindow(self.window)
         self.select_module("UIADetection")
+        self.settle()
         return self.widget.panel
 
     def select_module(self, module):
@@ -135,6 +136,12 @@ class Desktop:
     def emit(self, signature):
         for slot in self._signals.get(signature, ()):
             slot()
+
+    def type(self, keys):
+        """Into whichever widget has the focus."""
+        for key in keys:
+            self.qt.press_key(self.qt.QApplication.focusWidget() or self.window, key)
+            self.settle()
 
     def settle(self):
         """Run what waits for the event loop."""

@@ -8,11 +8,14 @@ an exception in a slot reaches `sys.excepthook`.
 import inspect
 from functools import cache
 
-from PyQt5 import QtCore, QtGui, QtWidgets, sip
+from PyQt5 import QtCore, QtGui, QtTest, QtWidgets, sip
 
 # PyQt's own additions, and threads, which starve in Slicer.
 _ABSENT = {"pyqtSignal", "pyqtSlot", "pyqtProperty", "QThread", "QThreadPool"}
-_ALIASES = {"exec": "exec_"}
+# Found by running the panel under PythonQt itself: return types that it cannot convert, and a property that a static
+# method of the same name hides.
+_UNCALLABLE = {"fontMetrics", "fontInfo"}
+_HIDDEN_PROPERTIES = {"singleShot"}
 
 
 def native(value):
@@ -46,6 +49,8 @@ def _callable(function):
 
 
 def _property(target, name):
+    if name in _HIDDEN_PROPERTIES:
+        return None
     if isinstance(target, QtCore.QObject) and (index := target.metaObject().indexOfProperty(name)) >= 0:
         return target.metaObject().property(index)
     return None
@@ -74,7 +79,9 @@ class _Wrapper(metaclass=_StaticMembers):
         target = native(self)
         if _property(target, name):
             return _wrapped(target.property(name))
-        member = getattr(target, _ALIASES.get(name, name))
+        if name in _UNCALLABLE:
+            raise ValueError(f"PythonQt does not know the return type of {name}()")
+        member = getattr(target, name)
         if isinstance(member, QtCore.pyqtBoundSignal):
             raise AttributeError(f'Connect by signature, as in connect("{name}()", slot), so that overloads are exact')
         return _callable(member) if callable(member) else member
@@ -103,6 +110,11 @@ class _Wrapper(metaclass=_StaticMembers):
         count = len(types.split(",")) if types else 0
         getattr(target, name).connect(lambda *given: slot(*_wrapped(list(given[:count]))[: _argument_count(slot)]))
         return True
+
+
+def press_key(widget, key):
+    """Not part of `qt`: a key press that goes the way of a real one, past the shortcuts."""
+    QtTest.QTest.keyClick(native(widget), key)
 
 
 @cache

@@ -3,9 +3,12 @@
 import os
 from xml.etree import ElementTree
 
+import numpy as np
 import slicer
 from PIL import Image
 from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkChartsCore import vtkChartXY
+from vtkmodules.vtkInteractionStyle import vtkInteractorStyleUser
 from vtkmodules.vtkRenderingCore import (
     vtkActor2D,
     vtkImageMapper,
@@ -57,6 +60,21 @@ class _SliceView(_View):
         self.actor.SetMapper(self.mapper)
         self.actor.GetProperty().SetDisplayLocationToBackground()
         self.renderer.AddViewProp(self.actor)
+        self.mouse = slicer.vtkMRMLSliceViewInteractorStyle()
+        self.mouse.SetSliceLogic(self.logic)
+        self.mouse.SetDisplayableManagers(self.managers)
+        self.interactor.SetInteractorStyle(vtkInteractorStyleUser())
+        self.mouse.SetInteractor(self.interactor)
+
+    def drag(self, *ras_points):
+        """Press the left button over the first point, move over the others, and let go."""
+        to_pixels = np.linalg.inv(slicer.util.arrayFromVTKMatrix(self.logic.GetSliceNode().GetXYToRAS()))
+        for step, point in enumerate(ras_points):
+            self.interactor.SetEventPosition(*(round(value) for value in (to_pixels @ [*point, 1])[:2]))
+            self.interactor.InvokeEvent("MouseMoveEvent")
+            if step == 0:
+                self.interactor.InvokeEvent("LeftButtonPressEvent")
+        self.interactor.InvokeEvent("LeftButtonReleaseEvent")
 
     def resize(self, width, height):
         super().resize(width, height)
@@ -92,8 +110,6 @@ class _PlotView:
         self.view.GetRenderWindow().SetSize(width, height)
 
     def picture(self):
-        from vtkmodules.vtkChartsCore import vtkChartXY
-
         chart, shown = vtkChartXY(), self.node.GetPlotChartNode()
         self.view.GetScene().ClearItems()
         self.view.GetScene().AddItem(chart)
@@ -135,13 +151,13 @@ class LayoutManager:
         core.scene.AddObserver(core.scene.EndBatchProcessEvent, lambda *_: self._arrange())
         self._arrange()
 
-    def picture(self, name=None):
-        """The whole layout, or the view of one name."""
-        if name:
-            return self._views[name].picture()
+    def __getitem__(self, name):
+        return self._views[name]
+
+    def picture(self):
         whole = Image.new("RGB", self._size, "#505050")
         for name, box in self._boxes.items():
-            whole.paste(self.picture(name), box)
+            whole.paste(self[name].picture(), box)
         return whole
 
     def _arrange(self):

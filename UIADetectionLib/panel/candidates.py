@@ -23,7 +23,7 @@ class Candidates(Section):
         table.selectionBehavior, table.selectionMode = table.SelectRows, table.SingleSelection
         table.editTriggers, table.showGrid, table.wordWrap = table.NoEditTriggers, False, False
         table.tabKeyNavigation = False
-        height = table.fontMetrics().height() + 6
+        height = qt.QFontMetrics(table.font).height() + 6
         table.verticalHeader().visible, table.verticalHeader().defaultSectionSize = False, height
         table.horizontalHeader().highlightSections = False
         table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.ResizeToContents)

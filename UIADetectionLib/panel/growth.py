@@ -25,7 +25,7 @@ class Growth(Section):
         self.row(self.earlier, self.compare, self.side_by_side, stretch=self.earlier)
         self.caption = self.label("font-weight: bold")
         self.pairs = qt.QListWidget()
-        self.pairs.wordWrap, self.pairs.maximumHeight = True, 8 * self.pairs.fontMetrics().height()
+        self.pairs.wordWrap, self.pairs.maximumHeight = True, 8 * qt.QFontMetrics(self.pairs.font).height()
         self.pairs.horizontalScrollBarPolicy = qt.Qt.ScrollBarAlwaysOff
         self.on(self.pairs, "currentRowChanged(int)", lambda: self.follow_up.show_pair(self.pairs.currentRow))
         self.layout.addWidget(self.pairs)

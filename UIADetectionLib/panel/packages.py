@@ -39,8 +39,9 @@ def ensure_packages() -> None:
         names = " and ".join(requirement.name for requirement in requirements)
         wanted = " ".join(f'"{each}"' for each in [*requirements, *pins])
         raise InputError(
-            f"UIADetection needs the Python packages {names}. {cause} Try again to be asked once more, or, on a "
-            f"connected computer with the same system and Slicer, run\n\nPythonSlicer -m pip download -d wheels {wanted}"
-            f'\n\ncopy the folder wheels here, and run\n\n"{shutil.which("PythonSlicer")}" -m pip install --no-index '
-            f"--find-links wheels {wanted}"
+            f"UIADetection needs the Python packages {names}. {cause} Try again to be asked once more. Or, on a "
+            "connected computer with the same system and Slicer, run\n\n"
+            f"PythonSlicer -m pip download -d wheels {wanted}\n\n"
+            "copy the folder wheels to this one, and run\n\n"
+            f'"{shutil.which("PythonSlicer")}" -m pip install --no-index --find-links wheels {wanted}'
         )

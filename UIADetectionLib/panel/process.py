@@ -48,4 +48,5 @@ class PythonProcess:
 
     def _finish(self, code: int) -> None:
         self._read()
+        self._process.deleteLater()  # Its connections would keep the run, and so a copy of the scan, in memory.
         self._on_exit(code == 0 and self._process.exitStatus() == qt.QProcess.NormalExit)

@@ -74,7 +74,7 @@ class Section:
         button = qt.QPushButton(f"{text} ({key})" if key else text)
         button.toolTip, button.checkable = tip, toggles
         button.focusPolicy = qt.Qt.TabFocus
-        button.minimumWidth = button.fontMetrics().width(button.text) + 14
+        button.minimumWidth = qt.QFontMetrics(button.font).width(button.text) + 14
         self.on(button, "clicked()", action)
         if key:
             self.keys[key] = button

@@ -55,7 +55,7 @@ class Sliders(Section):
                 continue
             self.sliders[name], self.values[name] = slider(0, STEPS, declared.help), qt.QLabel()
             self.sliders[name].singleStep, self.sliders[name].pageStep = 5, 25
-            self.values[name].minimumWidth = self.values[name].fontMetrics().width("188.8 mm³")
+            self.values[name].minimumWidth = qt.QFontMetrics(self.values[name].font).width("188.8 mm³")
             self.on(self.sliders[name], "valueChanged(int)", partial(self._slide, name))
             self.on(self.sliders[name], "sliderReleased()", lambda: self.workspace.tune(self.case.sensitivity))
             for column, widget in enumerate((qt.QLabel(declared.label), self.sliders[name], self.values[name])):

@@ -47,7 +47,8 @@ class Judging(Section):
 
         self.note, self._typing = qt.QLineEdit(), qt.QTimer()
         self.note.placeholderText = "Note"
-        self._typing.singleShot, self._typing.interval = True, NOTE_DELAY_MS
+        self._typing.setSingleShot(True)
+        self._typing.interval = NOTE_DELAY_MS
         self._unsaved: tuple[Case, str, str] | None = None
         self.note.connect("textEdited(QString)", self._type)
         self.note.connect("returnPressed()", lambda: self.note.clearFocus())  # The keys work again.

@@ -14,7 +14,7 @@ from .nodes import AttemptLater, Node, Scene, in_scene
 from .record import Record
 from .reviews import reconciled, review_in
 from .scene_case import SceneCase
-from .volumes import Volumes
+from .volumes import Volumes, is_warped
 
 CHANGED = (
     "The volume or its transform has changed since the detection, so those findings are hidden. "
@@ -45,7 +45,7 @@ class Cases:
         """None if the scan has not been analysed. InputError if it was, and has changed since."""
         if not (records := Record.all_in(self.scene)):
             return None
-        if record := self._record(node, self.volumes.of(node).fingerprint):
+        if not is_warped(node) and (record := self._record(node, self.volumes.of(node).fingerprint)):
             return record
         if any(record.volume_node is node for record in records):
             raise InputError(CHANGED)

@@ -1,4 +1,4 @@
-"""One `uiadetect` command in a child process, since a Python thread starves in Slicer, with a folder that goes with it."""
+"""One `uiadetect` command in a child process, since a Python thread starves in Slicer."""
 
 from __future__ import annotations
 

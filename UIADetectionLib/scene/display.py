@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..analysis import Analysis
+from ..files.report.drawing import window
 from ..findings import Finding
 from ..volume import Array, Volume
 from . import diagnostics, layouts, mip, views
@@ -46,6 +47,7 @@ class Display:
         self.clear()
         self.current, self._volume, self._node = current, volume, node
         current.draw_anatomy()
+        views.window_for_arteries(node, *window(current.case.analysis, volume))
         self.arrange(layouts.DIAGNOSTICS if self.layout == layouts.DIAGNOSTICS else layouts.REVIEW)
         self.select(next((finding.id for finding in (*current.case.pending, *current.case.findings)), None))
 
@@ -121,13 +123,13 @@ class Display:
         for node in current.record.children("arteries"):
             display = node.GetDisplayNode()
             display.SetVisibility(True)
-            display.SetVisibility2D(self.overlays and not finding or diagnosing)
+            display.SetVisibility2D(self.overlays and diagnosing)
             display.SetVisibility3D(not diagnosing)
             display.SetOpacity3D(SEE_THROUGH if self.centrelines else ARTERY_OPACITY)
         for node in (*current.record.children("tree"), *current.record.children("curve")):
             node.SetDisplayVisibility(self.centrelines)
         if self.overlays and not diagnosing:
-            self.markups.draw_rings(current.case, self.selected_id)
+            self.markups.draw_sights(current.case, self.selected_id)
             self.markups.draw_callipers(None if self.moving_neck else finding)
             self.markups.draw_neck_plane(finding if self.moving_neck else None)
         else:

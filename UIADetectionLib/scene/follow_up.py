@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from ..errors import InputError
 from ..files.reading import Identity
 from ..files.results import Source, write_results
 from ..files.review_file import write_review
+from ..follow_up.comparison_file import read_comparison
 from ..follow_up.opening import STAGES
 from ..follow_up.visit import check_headers
 from ..review.case import Case
@@ -21,6 +21,7 @@ from . import layouts
 from .child import write_scan
 from .identity import identity_of
 from .nodes import Node
+from .volumes import unwarped
 from .workspace import Workspace
 
 
@@ -54,6 +55,7 @@ class FollowUp:
         workspace, later, case = self._workspace, self._workspace.volume_node, self._workspace.case
         if not (case and later and earlier):
             raise InputError("Choose the earlier scan, after analysing the later one.")
+        earlier = unwarped(earlier)
         # The child's files have no headers, so its warnings about them give way to these.
         warnings, outlines = check_headers(identity_of(earlier), identity_of(later)), _outlines(case)
         headerless = check_headers(Identity(), Identity())
@@ -69,7 +71,7 @@ class FollowUp:
                 raise InputError(f"The comparison failed. {failure}")
             if workspace.case is not case:
                 return
-            content = json.loads((folder / "out.json").read_bytes())
+            content = read_comparison(folder / "out.json")
             others = [warning for warning in content["warnings"] if warning not in headerless]
             self._result = Result(case, outlines, content["pairs"], [*warnings, *others])
             workspace.display.earlier = earlier, np.linalg.inv(content["earlier_to_later_lps"])

@@ -39,6 +39,10 @@ def ijk_to_ras(grid: Grid) -> Any:
     return matrix
 
 
+def extent_of(grid: Grid) -> tuple[int, ...]:
+    return tuple(end for size in grid.shape[::-1] for end in (0, size - 1))
+
+
 def voxels_of(image: Any) -> Array:
     """A view of a VTK image's voxels, indexed [k, j, i]."""
     return np.asarray(vtk_to_numpy(image.GetPointData().GetScalars())).reshape(image.GetDimensions()[::-1])

@@ -1,4 +1,4 @@
-"""The markups of the case in view: a ring round each finding, and the selected one's callipers and neck plane."""
+"""The markups of the case in view: a sight on each finding, and the selected one's callipers and neck plane."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .geometry import ras_points, to_lps, to_ras
 from .layouts import ANATOMY_VIEWS, MIP_VIEW, SLAB_VIEW, SURFACE_VIEW
 from .nodes import Node, Scratch, fractions, in_scene, modifying, remove_node
 
-RINGS, NECK_PLANE, CLICK = "UIADetection findings", "Neck plane", "Missed aneurysm"
+SIGHTS, NECK_PLANE, CLICK = "UIADetection findings", "Neck plane", "Missed aneurysm"
 CALLIPERS = {
     "max_diameter_mm": ("Max", (0.35, 0.9, 1.0)),
     "neck_max_mm": ("Neck", (1.0, 0.5, 0.85)),
@@ -35,11 +35,11 @@ class Markups:
         self._scratch, self._on_calliper, self._on_neck, self._on_click = scratch, on_calliper, on_neck, on_click
         self._click: Node | None = None
 
-    def draw_rings(self, case: Case, selected: str | None) -> None:
+    def draw_sights(self, case: Case, selected: str | None) -> None:
         findings = [
             each for each in case.findings if each.id == selected or case.annotation(each.id).verdict != "rejected"
         ]
-        with modifying(self._scratch.node(RINGS, "vtkMRMLMarkupsFiducialNode", _prepare_rings)) as node:
+        with modifying(self._scratch.node(SIGHTS, "vtkMRMLMarkupsFiducialNode", _prepare_sights)) as node:
             node.SetControlPointPositionsWorld(ras_points(np.reshape([each.position for each in findings], (-1, 3))))
             for row, finding in enumerate(findings):
                 node.SetNthControlPointLabel(row, finding.id)
@@ -69,7 +69,7 @@ class Markups:
         node.SetDisplayVisibility(True)
 
     def hide(self) -> None:
-        self._scratch.hide(RINGS)
+        self._scratch.hide(SIGHTS)
         self.draw_callipers(None)
         self.draw_neck_plane(None)
 
@@ -140,10 +140,12 @@ class Markups:
         )
 
 
-def _prepare_rings(node: Node) -> None:
+def _prepare_sights(node: Node) -> None:
     display = _prepare_markup(node, (MIP_VIEW,), fractions(COLOURS["candidate"]))
     display.SetColor(fractions(COLOURS["low_confidence"]))
-    display.SetGlyphType(display.Circle2D)
+    display.SetGlyphType(display.CrossDot2D)
+    display.SetAmbient(1)
+    display.SetDiffuse(0)
     display.SetUseGlyphScale(False)
     display.SetGlyphSize(14)
     display.SetTextScale(3.5)

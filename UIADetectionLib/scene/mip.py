@@ -7,6 +7,7 @@ from vtkmodules.vtkCommonDataModel import vtkPiecewiseFunction
 from vtkmodules.vtkRenderingCore import vtkColorTransferFunction
 
 from ..analysis import Analysis
+from ..vessels.arteries import WALL
 from ..vessels.head import survey_head
 from ..vessels.intensities import content_of, levels_of, sampled
 from ..volume import Array, Grid, Volume
@@ -17,19 +18,22 @@ from .volumes import set_voxels
 NAME = "UIADetection MIP"
 # A projection keeps the highest value, so analysed voxels take the upper half of the range, and always show.
 ANALYSED = 128
-_COLOURS = {0: (0, 0, 0), 100: (0.8, 0.8, 0.8), ANALYSED: (0.55, 0.3, 0.2), 190: (1, 0.62, 0.42), 255: (1, 0.95, 0.85)}
+_COLOURS = {0: (0.8, 0.9, 1), 100: (0.8, 0.9, 1), ANALYSED: (1, 0.7, 0.5), 255: (1, 0.88, 0.72)}
+# Brightness is opacity over black, so that the sights show through. It never falls, or arteries would get a rim.
+_OPACITIES = {0: 0, 6: 0, 40: 0.4, 100: 0.55, ANALYSED: 0.55, 255: 1}
 BONE_OVER_BLOOD = 1.15
 
 
 def projected_voxels(volume: Volume, analysis: Analysis) -> tuple[Array, Grid]:
     """Brightness from 0 to 100 inside the scalp, and from `ANALYSED` up in the arteries."""
-    mask = analysis.arteries.mask.on(volume.grid)
-    inside = volume.voxels.take(mask.flat).astype(np.float32)
+    band, fill = analysis.arteries.band, analysis.arteries.fill
+    inside = volume.voxels.take(band.flat).astype(np.float32)
     content, is_ct = content_of(volume), analysis.modality == "cta"
     levels = levels_of(sampled(content.voxels), content.grid)
     head = survey_head(content, levels, is_ct)
-    blood = float(np.quantile(inside, 0.95))
-    floor, span = levels.tissue, max(blood - levels.tissue, 1e-6)
+    blood = float(np.quantile(inside[fill >= WALL], 0.97))
+    floor = min(levels.tissue + 2 * levels.spread, (3 * levels.tissue + blood) / 4)
+    span = max(blood - floor, 1e-6)
 
     under_scalp = (head.depth > analysis.parameters.segmentation.scalp_depth).view(np.uint8)
     for axis in (2, 1):
@@ -40,7 +44,10 @@ def projected_voxels(volume: Volume, analysis: Analysis) -> tuple[Array, Grid]:
         if is_ct:
             plane[plane > 100 * BONE_OVER_BLOOD] = 0
         np.multiply(plane.clip(0, 100, out=plane).astype(np.uint8), under_scalp[row // head.step[0]], out=target)
-    shown.flat[mask.flat] = ANALYSED + 127 * np.nan_to_num((inside - floor) / span).clip(0, 1)
+    # Blended by how full of blood each voxel is, which keeps the walls smooth.
+    share, grey = np.clip(fill / WALL - 0.5, 0, 1), shown.take(band.flat)
+    tinted = ANALYSED + 127 * np.clip((inside - floor) / span, 0, 1)
+    shown.put(band.flat, grey + share * (tinted - grey))
     return shown, volume.grid
 
 
@@ -60,7 +67,8 @@ def _prepare(scratch: Scratch, node: Node) -> None:
     colours, opacity = vtkColorTransferFunction(), vtkPiecewiseFunction()
     for value, colour in _COLOURS.items():
         colours.AddRGBPoint(value, *colour)
-        opacity.AddPoint(value, 1.0)
+    for value, share in _OPACITIES.items():
+        opacity.AddPoint(value, share)
     appearance = scratch.node(f"{NAME} colours", "vtkMRMLVolumePropertyNode")
     appearance.SetColor(colours)
     appearance.SetScalarOpacity(opacity)

@@ -8,6 +8,7 @@ from typing import Any
 
 Node = Any
 Scene = Any
+Colour = tuple[int, int, int]
 AttemptLater = Callable[[Callable[[], object]], None]
 """`Workspace.attempt_later`."""
 
@@ -20,7 +21,7 @@ def nodes_of(scene: Scene, kind: str) -> list[Node]:
     return [scene.GetNthNodeByClass(row, kind) for row in range(scene.GetNumberOfNodesByClass(kind))]
 
 
-def fractions(colour: tuple[int, int, int]) -> list[float]:
+def fractions(colour: Colour) -> list[float]:
     return [part / 255 for part in colour]
 
 

@@ -18,7 +18,7 @@ def review_in(folder: Path, fingerprint: str) -> Review | None:
 
 
 def reconciled(ours: Review, folder: Path, prefer_folder: Callable[[str], bool]) -> Review:
-    """The review to go on with. If both hold work and differ, the reader chooses, and the other is kept in the folder."""
+    """The review to go on with. If both hold work and differ, the reader chooses; the other is kept in the folder."""
     theirs = review_in(folder, ours.fingerprint)
     if theirs and (_decisions(theirs) == _decisions(ours) or not _holds_work(ours)):
         return theirs

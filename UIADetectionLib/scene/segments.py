@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import slicer
@@ -10,13 +12,14 @@ from vtkmodules.vtkCommonCore import reference
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
 from ..files.terminology import ARTERY_COLOUR, colour_of, terminology_entry
+from ..findings import Finding
 from ..review.case import Case
 from ..volume import Grid
 from ..voxel_set import VoxelSet
-from .geometry import grid_from, ijk_to_ras, oriented_image, voxels_of
+from . import surfaces
+from .geometry import extent_of, grid_from, ijk_to_ras, oriented_image, voxels_of
 from .layouts import ANATOMY_VIEWS
-from .nodes import Node, fractions, modifying
-from .surfaces import wall_surface
+from .nodes import Colour, Node, fractions, modifying
 
 LABELMAP, SURFACE = "Binary labelmap", "Closed surface"
 ARTERIES = "Arteries"
@@ -27,9 +30,13 @@ _DRAWN = "UIADetection.Drawn"
 def segment_voxels(node: Node, segment_id: str, grid: Grid) -> VoxelSet:
     """A segment on `grid`, where the user sees it."""
     image = slicer.vtkOrientedImageData()
-    logic = slicer.vtkSlicerSegmentationsModuleLogic
-    if not logic.GetSegmentBinaryLabelmapRepresentation(node, segment_id, image, True) or image.IsEmpty():
+    if not node.GetSegmentation().ContainsRepresentation(LABELMAP):
+        node.CreateBinaryLabelmapRepresentation()
+    # The node's method, unlike the logic's, leaves out the other segments that share an image with this one.
+    if not node.GetBinaryLabelmapRepresentation(segment_id, image) or image.IsEmpty():
         return VoxelSet(grid, np.zeros(0, int))
+    if node.GetParentTransformNode():
+        slicer.vtkSlicerSegmentationsModuleLogic.ApplyParentTransformToOrientedImageData(node, image)
     matrix = vtkMatrix4x4()
     image.GetImageToWorldMatrix(matrix)
     return VoxelSet.from_dense(voxels_of(image) > 0, grid_from(matrix, image.GetExtent())).on(grid)
@@ -37,6 +44,10 @@ def segment_voxels(node: Node, segment_id: str, grid: Grid) -> VoxelSet:
 
 def prepare_segmentation(node: Node) -> None:
     node.CreateDefaultDisplayNodes()
+    # Slicer converts each label map when it loads a scene, and this way is five times as quick as its default.
+    rule = slicer.vtkBinaryLabelmapToClosedSurfaceConversionRule
+    node.GetSegmentation().SetConversionParameter(rule.GetConversionMethodParameterName(), "1")
+    node.GetSegmentation().SetConversionParameter(rule.GetSurfaceNetInternalSmoothingParameterName(), "1")
     display = node.GetDisplayNode()
     display.SetOpacity2DFill(0)
     for view in ANATOMY_VIEWS:
@@ -44,17 +55,9 @@ def prepare_segmentation(node: Node) -> None:
 
 
 def draw_arteries(node: Node, case: Case) -> None:
-    arteries, segmentation = case.analysis.arteries, node.GetSegmentation()
-    if (drawn := segmentation.GetSegment(ARTERIES)) and _tag(drawn) == _checksum(arteries.mask):
-        return
-    segment = _new_segment(ARTERIES, arteries.mask)
-    segment.AddRepresentation(SURFACE, wall_surface(arteries))
-    segment.SetColor(fractions(ARTERY_COLOUR))
-    segment.SetTag("TerminologyEntry", terminology_entry(None))
-    _set_grid(segmentation, arteries.grid)
-    if drawn:
-        segmentation.RemoveSegment(ARTERIES)
-    segmentation.AddSegment(segment, ARTERIES)
+    arteries = case.analysis.arteries
+    _set_grid(node.GetSegmentation(), arteries.grid)
+    _draw(node, ARTERIES, arteries.mask, lambda: surfaces.wall_surface(arteries), ARTERY_COLOUR, None)
     node.GetDisplayNode().SetOpacity2DOutline(0.45)
 
 
@@ -66,12 +69,9 @@ def draw_findings(node: Node, case: Case, outlines: dict[str, VoxelSet]) -> None
         for id in _our_segments(segmentation).keys() - outlines.keys():
             segmentation.RemoveSegment(id)
         for finding in case.findings:
-            segment = _drawn(node, finding.id, outlines[finding.id])
-            annotation = case.annotation(finding.id)
-            if not np.allclose(segment.GetColor(), colour := fractions(colour_of(annotation)), atol=0.01):
-                segment.SetColor(colour)
-            if _tag(segment, "TerminologyEntry") != (entry := terminology_entry(finding)):
-                segment.SetTag("TerminologyEntry", entry)
+            annotation, outline = case.annotation(finding.id), outlines[finding.id]
+            surface = partial(surfaces.finding_surface, case.analysis.arteries, outline)
+            _draw(node, finding.id, outline, surface, colour_of(annotation), finding)
             quiet = annotation.verdict == "rejected" or (finding.tier != "candidate" and not annotation.verdict)
             display.SetSegmentOpacity3D(finding.id, 0.6 if quiet else 1.0)
             display.SetSegmentOpacity2DOutline(finding.id, 0.6 if quiet else 1.0)
@@ -87,26 +87,30 @@ def edited_outlines(node: Node, grid: Grid) -> dict[str, VoxelSet]:
     return edited
 
 
-def _drawn(node: Node, id: str, outline: VoxelSet) -> Node:
+def _draw(
+    node: Node, id: str, voxels: VoxelSet, surface: Callable[[], Node], colour: Colour, finding: Finding | None
+) -> None:
     segmentation = node.GetSegmentation()
-    if (segment := segmentation.GetSegment(id)) is None:
-        segmentation.AddSegment(segment := _new_segment(id, outline), id)
-    elif _tag(segment) != _checksum(outline):
-        segment.SetTag(_DRAWN, _checksum(outline))
-        # Saving merges segments into one image, in which a larger outline would eat into its neighbour.
-        segmentation.SeparateSegmentLabelmap(id)
-        slicer.vtkSlicerSegmentationsModuleLogic.SetBinaryLabelmapToSegment(_labelmap(outline), node, id)
-    if not segmentation.ContainsRepresentation(SURFACE):
-        node.CreateClosedSurfaceRepresentation()
-    return segment
-
-
-def _new_segment(name: str, voxels: VoxelSet) -> Node:
-    segment = slicer.vtkSegment()
-    segment.SetName(name)
-    segment.SetTag(_DRAWN, _checksum(voxels))
-    segment.AddRepresentation(LABELMAP, _labelmap(voxels))
-    return segment
+    segment = segmentation.GetSegment(id) or slicer.vtkSegment()
+    is_new, changed = not segment.GetName(), _tag(segment) != (checksum := _checksum(voxels))
+    if changed:
+        segment.SetTag(_DRAWN, checksum)
+        if is_new:
+            segment.SetName(id)
+            segment.AddRepresentation(LABELMAP, _labelmap(voxels))
+        else:
+            # Saving merges segments into one image, in which a larger outline would eat into its neighbour.
+            segmentation.SeparateSegmentLabelmap(id)
+            slicer.vtkSlicerSegmentationsModuleLogic.SetBinaryLabelmapToSegment(_labelmap(voxels), node, id)
+    drawn = segment.GetRepresentation(SURFACE)
+    if changed or drawn is None or drawn.GetObjectName() != surfaces.NAME:  # Slicer made it, on loading a scene.
+        segment.AddRepresentation(SURFACE, surface())
+    if not np.allclose(segment.GetColor(), fractions(colour), atol=0.01):
+        segment.SetColor(fractions(colour))
+    if _tag(segment, "TerminologyEntry") != (entry := terminology_entry(finding)):
+        segment.SetTag("TerminologyEntry", entry)
+    if is_new:
+        segmentation.AddSegment(segment, id)
 
 
 def _labelmap(voxels: VoxelSet) -> Node:
@@ -117,8 +121,7 @@ def _labelmap(voxels: VoxelSet) -> Node:
 def _set_grid(segmentation: Node, grid: Grid) -> None:
     """The grid that Segment Editor paints on."""
     converter = slicer.vtkSegmentationConverter
-    extent = [end for size in grid.shape[::-1] for end in (0, size - 1)]
-    geometry = converter.SerializeImageGeometry(ijk_to_ras(grid), extent)
+    geometry = converter.SerializeImageGeometry(ijk_to_ras(grid), extent_of(grid))
     segmentation.SetConversionParameter(converter.GetReferenceImageGeometryParameterName(), geometry)
 
 

@@ -45,15 +45,24 @@ def close_up(finding: Finding, tree: Tree) -> Pose:
     """Dome upwards and neck downwards, with the parent artery running across the view."""
     neck = finding.sac and finding.sac.neck
     size = float(np.linalg.norm(np.ptp(finding.outline.points, axis=0))) / np.sqrt(3) + 1
-    up, base = (neck.normal, neck.centre) if neck else (SUPERIOR, finding.position)
+    base = neck.centre if neck else finding.position
+    # The normal settles the axis of a blister, whose centre lies almost in its neck.
+    up = finding.position - base + 0.5 * (neck.normal if neck else SUPERIOR)
+    up /= np.linalg.norm(up)
     artery = tree.points[np.argsort(np.linalg.norm(tree.points - base, axis=1))[:40]] - base
     artery = artery - np.outer(artery @ up, up)
     # The small term settles the direction when there is no artery to go by.
     across = np.linalg.svd(np.vstack([artery - artery.mean(axis=0), 1e-3 * np.cross(up, [0.1, 1, 0.1])]))[2][0]
     forward = np.cross(up, across)
-    return Pose(
-        finding.position, up, forward * np.copysign(1, forward @ POSTERIOR), max(CLOSE_UP_MM, 3.5 * size), size + 1
-    )
+    forward *= np.copysign(1, forward @ POSTERIOR)
+    # From the side on which less artery hides the sac.
+    offsets = tree.points - finding.position
+    depth = offsets @ forward
+    in_line = np.linalg.norm(offsets - np.outer(depth, forward), axis=1) < size / 2 + tree.radii
+    hiding = in_line & (abs(depth) > size / 2)
+    if np.sign(depth[hiding]) @ tree.radii[hiding] < 0:
+        forward = -forward
+    return Pose(finding.position, up, forward, max(CLOSE_UP_MM, 3.5 * size), size + 1)
 
 
 def around(point: Array) -> Pose:
@@ -70,6 +79,15 @@ def show_volume(scene: Scene, node: Node, names: tuple[str, ...] = (*layouts.ORT
     for name in names:
         if composite := scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode"):
             composite.SetBackgroundVolumeID(node and node.GetID())
+
+
+def window_for_arteries(node: Node, black: float, white: float) -> None:
+    """Slicer's automatic window burns arteries out. One that the reader has set stays."""
+    display = node.GetScalarVolumeDisplayNode()
+    if display and display.GetAutoWindowLevel():
+        with modifying(display):
+            display.SetAutoWindowLevel(False)
+            display.SetWindowLevelMinMax(black, white)
 
 
 def volume_in_view(scene: Scene) -> Node | None:

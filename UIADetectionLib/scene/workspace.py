@@ -19,6 +19,7 @@ from .nodes import Node, Observers, Scene, in_scene
 from .record import Record
 from .scene_case import SceneCase
 from .segments import segment_voxels
+from .volumes import is_warped, unwarped
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Workspace:
 
     def detect(self, node: Node, parameters: Parameters, vessels: tuple[Node, str] | None = None) -> None:
         """Start a detection, optionally inside a segmentation node's segment. `wait` blocks until it is shown."""
+        if is_warped(node):
+            self.show(node := unwarped(node))
         volume = self.cases.volumes.of(node)
         if node.IsA("vtkMRMLLabelMapVolumeNode"):
             parameters = parameters.changed(vessel_mask=True)
@@ -231,7 +234,7 @@ class Workspace:
     def _check_volume(self) -> None:
         if self.volume_node and (self.current or self.unavailable):
             shown = self.current and self.current.record.fingerprint
-            if shown != self.cases.volumes.of(self.volume_node).fingerprint:
+            if is_warped(self.volume_node) or shown != self.cases.volumes.of(self.volume_node).fingerprint:
                 self.show(self.volume_node)
 
     def _after_import(self) -> None:
