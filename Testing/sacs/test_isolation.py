@@ -103,8 +103,8 @@ def test_axis_order_changes_nothing(arteries):
 
 def test_a_bifurcation_sac_leaves_out_the_branches():
     scene = bifurcation(3.5, 1.4, 4)
-    sac = isolate_sac(scene.voxelised(0.5, OBLIQUE), scene.centre)
-    assert (sac.shape, diameter(sac)) == ("saccular", pytest.approx(7, abs=0.3))
+    sac = isolate_sac(scene.voxelised(0.5, OBLIQUE, graded=True), scene.centre)
+    assert (sac.shape, diameter(sac)) == ("saccular", pytest.approx(7, abs=0.25))
     assert sac.voxels.points[:, 2].min() > 0
 
 
@@ -175,7 +175,9 @@ def test_a_neck_plane_that_cuts_off_nothing_is_refused(arteries, neck):
         isolate_sac(arteries, SCENE.centre, neck=neck)
 
 
-def test_an_untouched_outline_measures_as_the_sac_did(arteries, sac):
+def test_an_untouched_outline_measures_as_the_sac_did():
+    arteries = replace(SCENE, fillet=1.2).voxelised(0.4, OBLIQUE)
+    sac = isolate_sac(arteries, SCENE.centre)
     again = isolate_sac(arteries, sac.centre, outline=sac.voxels)
     assert np.array_equal(again.voxels.flat, sac.voxels.flat)
     assert again.measurements["volume_mm3"] == pytest.approx(sac.measurements["volume_mm3"], rel=0.04)
@@ -189,6 +191,12 @@ def test_an_outline_is_measured_as_drawn(arteries, sac):
     assert trimmed.neck.normal @ Z > 0.95
     with pytest.raises(InputError, match="empty"):
         isolate_sac(arteries, sac.centre, outline=sac.voxels.subset(slice(0)))
+
+
+def test_an_outline_in_two_pieces_is_measured(arteries, sac):
+    pieces = sac.voxels.subset(np.abs(sac.voxels.points @ Z - 4.2) > 0.7)
+    measured = isolate_sac(arteries, sac.centre, outline=pieces).measurements
+    assert measured["volume_mm3"] == pytest.approx(pieces.volume_mm3, rel=0.1)
 
 
 def test_expert_outlines_of_held_out_patients(data):

@@ -72,7 +72,8 @@ def compare(earlier: Visit, later: Visit) -> Comparison:
     warnings += [f"Earlier scan: {each}" for each in earlier.warnings]
     warnings += [f"Later scan: {each}" for each in later.warnings]
 
-    registration = register(earlier.arteries.mask, later.arteries.mask)
+    sacs = [each.outline for each in earlier.findings], [each.outline for each in later.findings]
+    registration = register(earlier.arteries.mask, later.arteries.mask, sacs)
     if registration.match < SURE_MATCH:
         warnings.append(f"Only {registration.match:.0%} of the arteries match after alignment; check it by eye.")
     forward, back = registration.matrix, np.linalg.inv(registration.matrix)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -24,6 +25,7 @@ STARTS = 4
 COARSE_STEP_MM = 2.5
 FINE_STEPS_MM = (1.5, 1.0)
 SAMPLES = 6000
+SAC_MARGIN_MM = 1.5
 CELL_MM = 3.0
 MATCH_MM = 1.0
 LEAST_MATCH = 0.65
@@ -47,16 +49,20 @@ def covers(grid: Grid, points: Array) -> Array:
     return grid.contains(np.rint(grid.to_index(points)))
 
 
-def register(earlier: VoxelSet, later: VoxelSet) -> Registration:
-    """Of two artery masks. The scans may lie anywhere, turned by up to about 35 degrees."""
+def register(
+    earlier: VoxelSet, later: VoxelSet, sacs: tuple[Sequence[VoxelSet], Sequence[VoxelSet]] = ((), ())
+) -> Registration:
+    """Of two artery masks, which may lie anywhere and be turned by up to about 35 degrees.
+
+    `sacs` are those of each scan. They may have changed, so the fine alignment leaves them out.
+    """
     tried = []
     for matrix in _starts(earlier.points, later.points):
         try:
             matrix = _refined(earlier.points, later.points, matrix, COARSE_STEP_MM)
             for step in FINE_STEPS_MM:
-                # Arteries that only one scan covers would pull the other's cut ends towards them.
-                fixed = earlier.points[covers(later.grid, moved(earlier.points, matrix))]
-                moving = later.points[covers(earlier.grid, moved(later.points, np.linalg.inv(matrix)))]
+                fixed = _comparable(earlier, later.grid, matrix, *sacs)
+                moving = _comparable(later, earlier.grid, np.linalg.inv(matrix), *sacs[::-1])
                 if len(fixed) and len(moving):
                     matrix = _refined(fixed, moving, matrix, step)
         except RuntimeError:  # ITK's way to say that the images no longer overlap.
@@ -68,6 +74,19 @@ def register(earlier: VoxelSet, later: VoxelSet) -> Registration:
     if best is None or best.match < LEAST_MATCH:
         raise InputError(FAILED)
     return best
+
+
+def _comparable(
+    own: VoxelSet, other: Grid, to_other: Array, own_sacs: Sequence[VoxelSet], other_sacs: Sequence[VoxelSet]
+) -> Array:
+    """The points that both scans cover, since cut ends would pull towards whole arteries, and that are off the sacs."""
+    points = own.points[covers(other, moved(own.points, to_other))]
+    changing = [sac.points for sac in own_sacs] + [moved(sac.points, np.linalg.inv(to_other)) for sac in other_sacs]
+    if not changing:
+        return points
+    sacs = KDTree(np.vstack(changing), balanced_tree=False)
+    steady = np.isinf(sacs.query(points, distance_upper_bound=SAC_MARGIN_MM)[0])
+    return points[steady] if steady.sum() >= LEAST_SHARED * len(points) else points
 
 
 def _density(points: Array, step: float, margin: int = 5) -> tuple[Array, Grid]:

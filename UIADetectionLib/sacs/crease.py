@@ -16,7 +16,9 @@ ANCHORS = 24
 WINDOW_BLURS = 3.0
 WINDOW_NECKS = 0.22
 OPEN_SHARE = (0.6, 0.85)
-"""With up to the first share of the crease's voxels empty the rim stays, and from the second it moves all the way."""
+"""With up to the first share of the crease's voxels empty the rim stays, and from the second it moves in full."""
+MOST_TRUST = 0.9
+"""The smoothing dents both walls a little beside the crease, so their continuations meet slightly too deep."""
 _PAIRS = np.triu_indices(3)
 
 
@@ -40,7 +42,7 @@ def sharpened(arteries: Arteries, sac: Surface, artery: Surface, opening: Openin
     gaps = np.array([side.distances((voxels - opening.centre) / window)[0] for side in sides]) / blur
     in_crease = voxels[(gaps.min(axis=0) > 0.1) & (gaps.sum(axis=0) < 1.2)]
     empty = np.count_nonzero(~arteries.mask.holds(in_crease)) / max(len(in_crease), 1)
-    trust = np.interp(empty, OPEN_SHARE, (0, 1))
+    trust = np.interp(empty, OPEN_SHARE, (0, MOST_TRUST))
     if not trust > 0:
         return sac
 

@@ -23,6 +23,8 @@ from .wall import find_wall
 SNAP_MM = 2.0
 BESIDE_MM = 1.5
 LEAST_MARKED_SHARE = 0.4
+LEAST_DILATATION = 1.15
+LEAST_ASPECT_RATIO = 0.2
 EDGE_MM = 0.75
 SMALLEST_VOLUME_MM3 = 0.3
 
@@ -44,10 +46,10 @@ def isolate_sac(
         return _from_outline(arteries, outline, neck)
     seed = _seed(arteries, np.asarray(at, float), marked)
     wall = find_wall(arteries, seed) if neck is None else wall_above(arteries, seed, neck)
-    voxels = voxels_inside(wall.closed, arteries.grid)
-    if neck is None and not _is_at(voxels, seed, marked):
+    sac = _measured(arteries, wall, wall.closed, voxels_inside(wall.closed, arteries.grid), neck is None)
+    if neck is None and not (_is_at(sac.voxels, seed, marked) and _stands_out(sac)):
         raise InputError(NO_SAC)
-    return _measured(arteries, wall, wall.closed, voxels, may_be_fusiform=neck is None)
+    return sac
 
 
 def _seed(arteries: Arteries, at: Array, marked: VoxelSet | None) -> Array:
@@ -70,9 +72,17 @@ def _seed(arteries: Arteries, at: Array, marked: VoxelSet | None) -> Array:
 
 def _is_at(voxels: VoxelSet, seed: Array, marked: VoxelSet | None) -> bool:
     """False for a sac that was found beside the click or the mark, which would pass a wrong place off as theirs."""
-    if np.linalg.norm(voxels.points - seed, axis=1).min(initial=np.inf) <= BESIDE_MM:
+    if np.linalg.norm(voxels.points - seed, axis=1).min() <= BESIDE_MM:
         return True
     return marked is not None and bool(voxels.holds(marked.points).mean() >= LEAST_MARKED_SHARE)
+
+
+def _stands_out(sac: Sac) -> bool:
+    """False for the outside of a bend, and for a stretch of artery that is no wider than the rest."""
+    sizes = sac.measurements
+    if sac.shape == "fusiform":
+        return (sizes["width_mm"] or 0) >= LEAST_DILATATION * (sizes["parent_diameter_mm"] or 0)
+    return sac.neck is None or (sizes["aspect_ratio"] or 0) >= LEAST_ASPECT_RATIO
 
 
 def _from_outline(arteries: Arteries, outline: VoxelSet, neck: NeckPlane | None) -> Sac:
@@ -87,7 +97,7 @@ def _from_outline(arteries: Arteries, outline: VoxelSet, neck: NeckPlane | None)
 def _measured(arteries: Arteries, wall: Surface, solid: Surface, voxels: VoxelSet, may_be_fusiform: bool) -> Sac:
     volume, centre = solid.solid
     if volume < SMALLEST_VOLUME_MM3 or not len(voxels):
-        raise InputError(NO_SAC)
+        raise InputError("What was outlined here is too small or too thin to measure.")
     openings = [each for each in wall.openings if _at_edge(arteries.grid, each.rim).mean() < 0.5]
     opening = openings[0] if openings else None
     along = fusiform_axis(arteries, wall, openings, voxels) if may_be_fusiform else None

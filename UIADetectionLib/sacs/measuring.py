@@ -42,11 +42,12 @@ def widest_section(solid: Surface, normal: Array, lowest: float = -np.inf) -> Ar
     """The longest chord that lies at right angles to the normal, no lower along it than `lowest`."""
     start, end = solid.points[solid.sides.T]
     low, high = start @ normal, end @ normal
-    chords = []
+    chords = [start[[0, 0]]]
     for level in np.linspace(max(low.min(), lowest), high.max(), SECTIONS + 1)[:-1] + 1e-6:
         cut = (low < level) & (high >= level)
         share = (level - low[cut]) / (high[cut] - low[cut])
-        chords.append(longest_chord(start[cut] + share[:, None] * (end[cut] - start[cut])))
+        if cut.any():  # An outline may be in several pieces.
+            chords.append(longest_chord(start[cut] + share[:, None] * (end[cut] - start[cut])))
     return max(chords, key=length)
 
 
@@ -65,7 +66,7 @@ def measure(
         ends[key] = np.array([centre, centre])
         ends[key][:, along] = solid.points[:, along].min(), solid.points[:, along].max()
     if axis is not None:
-        ends["width_mm"] = widest_section(solid, axis, neck.centre @ axis if neck else -np.inf)
+        ends["width_mm"] = widest_section(solid, axis, float(neck.centre @ axis) if neck else -np.inf)
     if parent is not None:
         ends["parent_diameter_mm"] = parent
     if neck:
