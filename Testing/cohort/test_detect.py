@@ -127,7 +127,7 @@ def test_volumes_without_a_vessel_tree_are_refused(tmp_path, out, kind):
     assert "unexpected" not in findings(out / "scan")["error"]
 
 
-def test_only_what_changed_is_redone(scan, out, analyses):
+def test_only_what_changed_is_redone(scan, out, analyses, monkeypatch):
     def redone(*flags):
         before = len(analyses)
         assert detect(scan, "-o", out, *flags) == 0
@@ -138,6 +138,8 @@ def test_only_what_changed_is_redone(scan, out, analyses):
     assert redone("--e-out", 90) and not redone("--e-out", "90.0")
     assert redone() and redone("--redo")
     (out / "scan" / "segmentation.seg.nrrd").unlink()
+    assert redone()
+    monkeypatch.setattr("UIADetectionLib.cohort.job.software", lambda: "an update")
     assert redone()
     stat = scan.stat()
     os.utime(save_volume(scan, OTHER_ARTERY), ns=(stat.st_atime_ns, stat.st_mtime_ns))

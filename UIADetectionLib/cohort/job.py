@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import __version__, pipeline
+from .. import pipeline
 from ..errors import InputError
 from ..files import analysis_file, results
 from ..files.findings_file import read_findings
 from ..files.reading import read_scan
 from ..parameters import Parameters
-from .signature import content_of, digest, file_digest, location_of
+from .signature import content_of, digest, file_digest, location_of, software
 
 Record = dict[str, Any]
 """The content of a findings.json."""
@@ -39,7 +39,7 @@ class Settings:
         if (model := Path(values["model"])).is_file():
             values["model"] = file_digest(model).hex()
         numbers = {name: float(value) for name, value in values.items() if not isinstance(value, str)}
-        return digest(json.dumps([__version__, values | numbers, self.series, self.analysis_only]).encode())
+        return digest(json.dumps([software(), values | numbers, self.series, self.analysis_only]).encode())
 
 
 @dataclass(frozen=True)
