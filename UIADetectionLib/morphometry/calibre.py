@@ -13,8 +13,8 @@ KEPT_UP_MM, KEPT_UP_RADII = 8.0, 5.0
 """A radius is normal once the artery has it for this many mm plus this many radii."""
 UNSEEN_MM = 3.0
 """The length credited to each centre point at the edge of the field of view."""
-SMALLEST_SPREAD_MM = 0.3
-"""Healthy arteries are this far from round, however clean the mask."""
+SPREAD_LIMITS_MM = (0.3, 0.6)
+"""Healthy arteries are never rounder than the first. Beyond the second, the mask is mostly sac."""
 
 
 def normal_radii(graph: Graph, is_cut: Array) -> Array:
@@ -61,9 +61,10 @@ def local_fit(lumen: Lumen, normal: Graph) -> Fit:
     nearest = lifted.query(np.column_stack([points, np.zeros(len(points))]), eps=0.2)[1]
     centre_distance = np.linalg.norm(points - normal.points[nearest], axis=1)
     predicted = normal.radii[nearest] - lumen.depth
-    predicted += _typical(centre_distance - predicted, nearest)
+    # d_e reaches to the centre of a voxel outside, and so past the wall.
+    predicted += min(_typical(centre_distance - predicted, nearest), 2 * lumen.voxels.grid.spacing.max())
     residual = centre_distance - predicted
-    spread = max(np.sqrt(_typical(residual**2, nearest)), SMALLEST_SPREAD_MM)
+    spread = np.clip(np.sqrt(_typical(residual**2, nearest)), *SPREAD_LIMITS_MM)
     return Fit(nearest, centre_distance, predicted, residual / spread)
 
 

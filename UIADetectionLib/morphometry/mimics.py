@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..parameters import Sensitivity
+from ..vessels.centrelines.lumen import WIDEST_ARTERY_MM
 from ..volume import Array
 from .fit import outlier_limit
 from .shapes import Shape
@@ -20,12 +21,14 @@ LEAST_WIDENING = 0.8
 REMOTE_MM = (30.0, 50.0)
 LOWEST_BAR, HIGHEST_BAR = 0.08, 0.2
 CLUTTER_RANK, BAR_OVER_CLUTTER = 8, 8.0
-GIANT_RADIUS_MM, GIANT_WIDENING = 3.8, 1.4
+GIANT_WIDENING = 1.4
+GIANT_VOLUME_MM3, GIANT_ROUNDNESS = 900.0, 0.5
 
 
 def is_beyond_doubt(shape: Shape) -> bool:
-    """Wider than any healthy artery, and much wider than its own."""
-    return shape.radius >= max(GIANT_RADIUS_MM, GIANT_WIDENING * shape.parent_radius)
+    """Wider than any healthy artery, and much wider than its own; or, as a hollow sac may be, larger than any siphon."""
+    is_huge = shape.volume >= GIANT_VOLUME_MM3 and shape.roundness >= GIANT_ROUNDNESS and not shape.is_cut
+    return is_huge or shape.radius >= max(WIDEST_ARTERY_MM, GIANT_WIDENING * shape.parent_radius)
 
 
 def sac_likeness(shape: Shape) -> float:
@@ -56,5 +59,5 @@ def strictness(sensitivity: Sensitivity) -> float:
     """How the sliders scale the bar; otherwise the rules would veto all that loosening them adds."""
     usual = Sensitivity()
     return float(
-        outlier_limit(sensitivity.e_out) / outlier_limit(usual.e_out) * (sensitivity.v_min / usual.v_min) ** 0.25
+        outlier_limit(sensitivity.e_out) / outlier_limit(usual.e_out) * (sensitivity.v_min / usual.v_min) ** 0.5
     )

@@ -15,7 +15,7 @@ from .fit import Fit, outlier_limit
 from .mimics import is_beyond_doubt, sac_likeness, scan_bar
 from .shapes import ShapeGauge
 
-SMALLEST_BULGE_MM3 = 2.0
+SMALLEST_BULGE_MM3 = 0.7
 SKIRT_VOXELS = 2
 
 
@@ -24,7 +24,7 @@ class Places:
     of_voxel: Array
     """The place of each vessel voxel, or -1."""
     h: Array
-    """The prediction at each place's deepest voxel, so that a thin skin on an artery needs more volume than a bud."""
+    """For V_min: half the normal radius of the artery that the place sits on."""
     prominence: Array
     """Each place's likeness to a sac, over the scan's bar."""
     beyond_doubt: Array
@@ -43,7 +43,7 @@ def find_places(gauge: ShapeGauge) -> Places:
     likeness = np.array([sac_likeness(shape) for shape in shapes])
     return Places(
         _with_skirts(lumen, fit, rows, label),
-        np.array([max(fit.predicted[own].min(), 0) for own in members]),
+        np.array([gauge.normal.radii[fit.nearest[own]].mean() / 2 for own in members]),
         likeness / scan_bar(likeness),
         np.array([is_beyond_doubt(shape) for shape in shapes], bool),
     )

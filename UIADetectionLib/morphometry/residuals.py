@@ -72,7 +72,7 @@ def fit_residuals(arteries: Arteries, tree: Tree, settings: Morphometry) -> Resi
     normal = replace(graph, radii=normal_radii(graph, lumen.is_cut(graph.points, graph.radii)))
     base_distance = tree.base_distance[kept]
     fit = local_fit(lumen, normal) if settings.normal_model == "local" else polynomial_fit(lumen, graph, base_distance)
-    places = find_places(ShapeGauge(lumen, normal, fit)) if settings.mimic_rules else None
+    places = find_places(ShapeGauge(arteries.mask, lumen, normal, fit)) if settings.mimic_rules else None
     return _stored(lumen, fit, base_distance, places)
 
 

@@ -10,8 +10,10 @@ from ..vessels.centrelines.graph import Graph
 from ..vessels.centrelines.lattice import FACES
 from ..vessels.centrelines.lumen import Lumen, point_finder
 from ..volume import Array
+from ..voxel_set import VoxelSet
 from .calibre import trunk_radius
 from .fit import Fit
+from .sawn_ends import is_sawn_off
 
 TOWARDS_THE_TIP = np.array([0.05, 0.3, 0.7, 1.5])
 """Domes are sought at the voxels with most d_e plus each of these times the residual."""
@@ -49,10 +51,10 @@ class Shape:
 
 
 class ShapeGauge:
-    """Measures clusters of one lumen. `normal` holds the refined centrelines with their normal radii."""
+    """Measures clusters of one lumen. `mask` has the scan's own voxels; `normal` is refined and has normal radii."""
 
-    def __init__(self, lumen: Lumen, normal: Graph, fit: Fit) -> None:
-        self.lumen, self.normal, self.fit = lumen, normal, fit
+    def __init__(self, mask: VoxelSet, lumen: Lumen, normal: Graph, fit: Fit) -> None:
+        self.mask, self.lumen, self.normal, self.fit = mask, lumen, normal, fit
         self._voxel_volume = lumen.voxels.grid.voxel_volume
         self._voxel_finder = point_finder(lumen.voxels.points)
         self._large_arteries = point_finder(normal.points[normal.radii >= LARGE_ARTERY * trunk_radius(normal)])
@@ -79,11 +81,19 @@ class ShapeGauge:
             exposure=self._exposure(rows),
             parent_radius=self.normal.radii[nearest].max(),
             cut_radius=self._cut_ends.radii[is_near].max(initial=0),
-            is_cut=bool(lumen.is_cut(points, 0.3).any()),
+            is_cut=bool(lumen.is_cut(points, 0.3).any()) or self._is_sawn_off(rows, residual),
             on_tip=self._is_tip[nearest].mean(),
             remoteness=self._large_arteries.query(middle)[0],
             piece_mm=self._piece_lengths[self.normal.piece[nearest]].max(),
         )
+
+    def _is_sawn_off(self, rows: Array, residual: Array) -> bool:
+        """Judged at the outermost ball of nearly full width."""
+        depth = self.lumen.depth[rows]
+        row = rows[np.argmax(np.where(depth >= 0.8 * depth.max(), residual, -np.inf))]
+        centre = self.lumen.voxels.points[row]
+        outwards = centre - self.normal.points[self.fit.nearest[row]]
+        return is_sawn_off(self.mask, centre, self.lumen.radii_at(centre[None])[0], outwards)
 
     def _dome(self, centre: Array, radius: float) -> float:
         """The weakest eigenvalue of the blurred lumen's scaled Hessian, at the blur that gives most."""

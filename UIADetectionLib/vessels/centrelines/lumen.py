@@ -17,8 +17,12 @@ from .cuts import view_limits
 from .lattice import FACES, STEPS, neighbour_table, without_holes
 from .voids import with_voids_filled
 
-WALL_SAMPLES = 10
-"""A radius is the mean distance to this many wall points, since the nearest alone is a staircase's inner corner."""
+WALL_SAMPLES = (10, 24)
+"""A radius is the mean distance to this many wall points, on thin arteries and on wide ones. The nearest point alone
+is a staircase's inner corner."""
+THIN_AND_WIDE_MM = (1.3, 2.3)
+WIDEST_ARTERY_MM = 3.8
+"""No artery inside the skull has such a radius."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +82,21 @@ class Lumen:
 
     def radii_at(self, points: Array) -> Array:
         """The radius of the largest ball that fits around each point."""
-        nearest = list(range(1, min(WALL_SAMPLES, self.wall.n) + 1))
-        return np.asarray(self.wall.query(points, nearest)[0].mean(axis=1))
+        thin = self._mean_wall_distance(points, WALL_SAMPLES[0])
+        share = np.interp(thin, THIN_AND_WIDE_MM, (0, 1))
+        wide = share > 0
+        thin[wide] += share[wide] * (self._mean_wall_distance(points[wide], WALL_SAMPLES[1]) - thin[wide])
+        return thin
+
+    def _mean_wall_distance(self, points: Array, samples: int) -> Array:
+        return np.asarray(self.wall.query(points, range(1, min(samples, self.wall.n) + 1))[0].mean(axis=1))
 
     def is_cut(self, points: Array, radii: Array | float) -> Array:
-        """Which balls reach a cut."""
+        """Which balls reach a cut and could be an artery that goes on beyond it."""
         grid = self.voxels.grid
         index = grid.to_index(points)
-        return np.asarray((np.minimum(index - self.view[0], self.view[1] - index) * grid.spacing).min(axis=1) < radii)
+        clearance = (np.minimum(index - self.view[0], self.view[1] - index) * grid.spacing).min(axis=1)
+        return np.asarray((clearance < radii) & (radii < WIDEST_ARTERY_MM))
 
 
 def point_finder(points: Array) -> cKDTree:

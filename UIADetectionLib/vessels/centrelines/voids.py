@@ -8,27 +8,25 @@ from ...volume import Array, Grid
 from ...voxel_set import VoxelSet
 from .lattice import STEPS, spans
 
-SMALL_VOID = (3.0, 7)
-LARGE_VOID = (10.0, 4)
-"""How many mm to look, and how many of the 26 directions may show no artery."""
+VOIDS = ((10.0, 3, 4), (3.0, 2, 7))
+"""For large voids, then for the small ones that those may leave: how many mm to look, along how many axes artery must
+lie on both sides, and how many of the 26 directions may show none."""
 
 
 def with_voids_filled(voxels: VoxelSet) -> VoxelSet:
     """The set and the background that it nearly surrounds. A cleft between two vessels is open on more sides."""
     # On a grid with room all round for the rays, none of them wraps into another row.
-    margin = np.ceil(LARGE_VOID[0] / voxels.grid.spacing).astype(int)
+    margin = np.ceil(VOIDS[0][0] / voxels.grid.spacing).astype(int)
     corner = voxels.index.min(axis=0) - margin
     roomy = Grid.aligned(voxels.index.max(axis=0) + margin + 1 - corner, voxels.grid.spacing)
-    moved = VoxelSet(roomy, (voxels.index - corner) @ _strides(roomy))
+    filled = VoxelSet(roomy, (voxels.index - corner) @ _strides(roomy))
     inside = np.zeros(np.prod(roomy.shape), bool)  # Only the pages near arteries are ever touched.
-    inside[moved.flat] = True
-    flat, width = _gaps(moved, 1.5 * LARGE_VOID[0])
-    found = []
-    for (reach, open_rays), axes in ((SMALL_VOID, 2), (LARGE_VOID, 3)):
-        gaps, count = np.unique(flat[width <= 1.5 * reach], return_counts=True)
-        found.append(_enclosed(VoxelSet(roomy, gaps[count >= axes]), inside, reach, open_rays))
-    voids = (VoxelSet(roomy, np.union1d(*found)).index + corner) @ _strides(voxels.grid)
-    return VoxelSet(voxels.grid, np.insert(voxels.flat, np.searchsorted(voxels.flat, voids), voids))
+    for reach, axes, open_rays in VOIDS:
+        inside[filled.flat] = True
+        gaps, count = np.unique(_gaps(filled, 1.5 * reach), return_counts=True)
+        voids = _enclosed(VoxelSet(roomy, gaps[count >= axes]), inside, reach, open_rays)
+        filled = VoxelSet(roomy, np.insert(filled.flat, np.searchsorted(filled.flat, voids), voids))
+    return VoxelSet(voxels.grid, (filled.index + corner) @ _strides(voxels.grid))
 
 
 def _strides(grid: Grid) -> Array:
@@ -36,9 +34,9 @@ def _strides(grid: Grid) -> Array:
     return np.array([height * width, width, 1])
 
 
-def _gaps(voxels: VoxelSet, widest_mm: float) -> tuple[Array, Array]:
-    """Background voxels between two of the set along an axis, once for each such axis, and the gap's width."""
-    flats, widths = [], []
+def _gaps(voxels: VoxelSet, widest_mm: float) -> Array:
+    """Background voxels between two of the set along an axis, once for each such axis."""
+    flats = []
     for axis, (stride, size) in enumerate(zip(_strides(voxels.grid), voxels.grid.shape, strict=True)):
         along = voxels.index[:, axis]
         line, along = np.divmod(np.sort((voxels.flat - along * stride) * size + along), size)
@@ -46,8 +44,7 @@ def _gaps(voxels: VoxelSet, widest_mm: float) -> tuple[Array, Array]:
         before = np.flatnonzero((np.diff(line) == 0) & (width > 0) & (width <= widest_mm))
         position, gap = spans(along[before] + 1, along[before + 1])
         flats.append(line[before][gap] + position * stride)
-        widths.append(width[before][gap])
-    return np.concatenate(flats), np.concatenate(widths)
+    return np.concatenate(flats)
 
 
 def _enclosed(gaps: VoxelSet, inside: Array, reach_mm: float, open_rays: int) -> Array:
