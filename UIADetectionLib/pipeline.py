@@ -1,7 +1,9 @@
 """From a scan to its analysis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from .analysis import Analysis
 from .anatomy.naming import name_arteries
@@ -13,6 +15,7 @@ from .parameters import Parameters
 from .vessels.arteries import Arteries
 from .vessels.centrelines import trace_centrelines
 from .vessels.histogram import Histogram
+from .vessels.intensities import content_of, without_padding
 from .vessels.modality import recognise
 from .vessels.quality import scan_warnings
 from .vessels.segment import segment_arteries, supplied_arteries
@@ -28,6 +31,8 @@ class FoundArteries:
     modality: Modality | None = None
     histogram: Histogram | None = None
     warnings: tuple[str, ...] = ()
+    tissue: float | None = None
+    """The scan's typical background."""
 
 
 def find_arteries(volume: Volume, parameters: Parameters) -> FoundArteries:
@@ -37,7 +42,17 @@ def find_arteries(volume: Volume, parameters: Parameters) -> FoundArteries:
     modality = _CHOSEN_MODALITY.get(parameters.detection.modality) or recognise(volume)
     segmented = segment_arteries(volume, modality, parameters.segmentation)
     warnings = (*segmented.warnings, *scan_warnings(volume, segmented.arteries, modality))
-    return FoundArteries(segmented.arteries, modality, segmented.histogram, warnings)
+    return FoundArteries(segmented.arteries, modality, segmented.histogram, warnings, segmented.background)
+
+
+def scanned_part(volume: Volume, found: FoundArteries) -> tuple[Volume, Arteries]:
+    """Without padding, whose inner face is where the field of view really cuts the arteries."""
+    if found.tissue is None:
+        return volume, found.arteries
+    if (volume.voxels[np.ix_(*[[0, -1]] * 3)] == found.tissue).all():  # Here the blank is the background itself.
+        return replace(volume, voxels=without_padding(volume.voxels)), found.arteries
+    content = content_of(volume)
+    return Volume(content.voxels, content.grid, content.grid), found.arteries.within(content.box)
 
 
 def analyse(
@@ -57,7 +72,7 @@ def analyse(
 
     report(segmenting)
     found = find_arteries(volume, parameters)
-    arteries = found.arteries
+    scanned, arteries = scanned_part(volume, found)
 
     report(tracing)
     tree = trace_centrelines(arteries, parameters.morphometry)
@@ -70,7 +85,7 @@ def analyse(
     network_marks: tuple[Mark, ...] = ()
     if model:
         report(inferring)
-        network_marks = find_marks(prepare(volume, arteries, found.modality, model.facts.preprocessing), tree, model)
+        network_marks = find_marks(prepare(scanned, arteries, found.modality, model.facts.preprocessing), tree, model)
 
     report(naming)
     names = name_arteries(arteries, tree)
@@ -80,7 +95,7 @@ def analyse(
         volume.fingerprint,
         found.modality,
         parameters,
-        arteries,
+        found.arteries,
         tree,
         names,
         residuals,

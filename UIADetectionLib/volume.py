@@ -128,6 +128,7 @@ class Volume:
     @cached_property
     def fingerprint(self) -> str:
         """Tells this scan from others by voxels and geometry, whatever the file's axis order."""
-        geometry = np.round(self.grid.affine, 2) + 0.0  # Adding zero turns -0.0 into 0.0.
+        # The odd offset keeps round figures, such as 0.625, away from where rounding noise would tip them.
+        geometry = np.floor(self.grid.affine * 100 + 0.4863).astype(np.int64)
         size = "x".join(map(str, self.grid.shape))
         return f"{size}-{zlib.crc32(geometry.tobytes()):08x}-{zlib.crc32(self.voxels.data):08x}"

@@ -38,9 +38,14 @@ class VoxelSet:
     def points(self) -> Array:
         return self.grid.to_lps(self.index)
 
-    @property
+    @cached_property
     def centre(self) -> Array:
         return np.asarray(self.points.mean(axis=0))
+
+    @cached_property
+    def reach_mm(self) -> float:
+        """From the centre to beyond the furthest voxel's corner."""
+        return float(np.linalg.norm(self.points - self.centre, axis=1).max() + np.linalg.norm(self.grid.spacing) / 2)
 
     @property
     def volume_mm3(self) -> float:
@@ -79,6 +84,8 @@ class VoxelSet:
         return self.rows_at(np.rint(self.grid.to_index(points)).astype(int)) >= 0
 
     def overlaps(self, other: VoxelSet) -> bool:
+        if not (self and other) or np.linalg.norm(self.centre - other.centre) > self.reach_mm + other.reach_mm:
+            return False
         smaller, larger = sorted((self, other), key=len)
         return bool(larger.holds(smaller.points).any())
 

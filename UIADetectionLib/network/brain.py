@@ -16,7 +16,7 @@ _ARTERY_MARGIN_MM = 4.0
 
 def stripped(volume: Volume, arteries: Arteries, preprocessing: Preprocessing, brain: Array | None) -> Array:
     """The scan with bias removed if asked, and zero outside the supplied or automatic brain mask."""
-    image = to_image(np.nan_to_num(volume.voxels.astype(np.float32)), volume.grid)
+    image = to_image(volume.voxels.astype(np.float32), volume.grid)
     coarse = sitk.BinShrink(image, np.maximum(_COARSE_MM / volume.grid.spacing[::-1], 1).round().astype(int).tolist())
     if brain is None or preprocessing.brain_mask != "supplied":
         mask = _automatic_brain(coarse, to_image(arteries.mask.dense(), volume.grid))

@@ -31,7 +31,9 @@ _CLOSE_TILE, _WIDE_TILE = 48, 80
 _MIRRORS = ((), (0, 1, 2), (0, 1), (2,), (0, 2), (1,), (1, 2), (0,))
 # After this many mirrors, a logit this far from the operating point will not cross it.
 _SETTLED = {1: 3.0, 2: 2.0, 4: 1.0}
-_LOWEST_SCORE = 0.02
+_LOWEST_SCORE = 0.05
+# Where the scan ends, the stump of any branch looks like a sac.
+_CUT_PENALTY = 2.0
 
 
 def find_marks(scan: NetworkInput, tree: Tree, model: Model) -> tuple[Mark, ...]:
@@ -96,6 +98,8 @@ def _examine(scan: NetworkInput, lattice: Grid, point: Array, model: Model, size
     index = index[lattice.contains(index + tile.start)] + tile.start
     if not len(index):
         return None
+    if not (lattice.contains(index - 1) & lattice.contains(index + 1)).all():
+        strength -= _CUT_PENALTY
     return Mark(
         VoxelSet(lattice, np.ravel_multi_index(tuple(index.T), lattice.shape)), float(expit(strength)), "network"
     )

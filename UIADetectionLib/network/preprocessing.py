@@ -52,8 +52,6 @@ class NetworkInput:
         values = self.source[box].astype(np.float32)
         values -= self.zero
         values /= self.unit
-        if self.source.dtype.kind == "f":
-            np.nan_to_num(values, copy=False)
         return np.clip(values, DARKEST, BRIGHTEST, out=values)
 
 
@@ -74,7 +72,7 @@ def prepare(
         voxels = stripped(volume, arteries, preprocessing, brain)
     if preprocessing.normalisation == "standard":
         sample = voxels[::2, ::3, ::3]
-        zero, unit = float(np.nanmean(sample)), _BLOOD_DEVIATIONS * float(np.nanstd(sample))
+        zero, unit = float(np.mean(sample)), _BLOOD_DEVIATIONS * float(np.std(sample))
     else:
         zero, unit = _tissue_and_contrast(voxels, arteries)
     if not unit > 0:
@@ -88,5 +86,5 @@ def _tissue_and_contrast(voxels: Array, arteries: Arteries) -> tuple[float, floa
     steps = np.diag(np.ceil(_TISSUE_OFFSET_MM / grid.spacing).astype(int))
     around = (inside[::4, None] + np.vstack([steps, -steps])).reshape(-1, 3)
     around = around[grid.contains(around) & (mask.rows_at(around) < 0)]
-    tissue = float(np.nanmedian(voxels[tuple(around.T)]))
-    return tissue, float(np.nanpercentile(voxels[tuple(inside.T)], 90)) - tissue
+    tissue = float(np.median(voxels[tuple(around.T)]))
+    return tissue, float(np.percentile(voxels[tuple(inside.T)], 90)) - tissue

@@ -8,7 +8,7 @@ from .declaration import Group, parameter
 @dataclass(frozen=True)
 class Detection(Group):
     method: str = parameter(
-        "morphometry",
+        "combined",
         "Method",
         "The training-free detector, the trained network, or both in one list.",
         choices=("combined", "morphometry", "network"),

@@ -14,7 +14,7 @@ from ..evaluation.truth import KnownCase, images_in, read_truth
 from ..files.reading import read_scan
 from ..network.preprocessing import Preprocessing, prepare
 from ..parameters import Parameters
-from ..pipeline import find_arteries
+from ..pipeline import find_arteries, scanned_part
 from ..vessels.centrelines import trace_centrelines
 from ..volume import Volume
 from ..voxel_set import VoxelSet
@@ -75,9 +75,10 @@ def prepare_cases(scans: Sequence[LabelledScan], preprocessing: Preprocessing, c
 
 
 def _training_case(scan: LabelledScan, preprocessing: Preprocessing) -> TrainingCase:
-    volume, parameters = scan.read(), scan.parameters
-    found = find_arteries(volume, parameters)
-    grid, mask = volume.grid, found.arteries.mask
+    whole, parameters = scan.read(), scan.parameters
+    found = find_arteries(whole, parameters)
+    volume, arteries = scanned_part(whole, found)
+    grid, mask = volume.grid, arteries.mask
     sacs = [lesion.voxels.on(grid) for lesion in scan.known.lesions if lesion.voxels]
     if not all(sacs):
         raise InputError("A labelled aneurysm lies outside the scan.")
@@ -86,17 +87,17 @@ def _training_case(scan: LabelledScan, preprocessing: Preprocessing) -> Training
         if scan.brain is None:
             raise InputError("Variants C and D need a brain mask of the same name in the brains folder.")
         supplied = read_scan(scan.brain, mask=True).volume
-        if not supplied.grid.same_as(grid):
+        if not supplied.grid.same_as(whole.grid):
             raise InputError("The brain mask is not on the scan's grid.")
-        brain = supplied.voxels
-    seen = prepare(volume, found.arteries, found.modality, preprocessing, brain)
+        brain = VoxelSet.from_dense(supplied.voxels, whole.grid).on(grid).dense()
+    seen = prepare(volume, arteries, found.modality, preprocessing, brain)
 
     everything = VoxelSet(grid, np.unique(np.concatenate([part.flat for part in (mask, *sacs)])))
     box = everything.bounds(2 if seen.is_mask else _TISSUE_MARGIN_MM / grid.spacing)
     label = np.zeros(grid.cropped(box).shape, bool)
     for sac in sacs:
         label |= sac.dense(box)
-    tree = trace_centrelines(found.arteries, parameters.morphometry)
+    tree = trace_centrelines(arteries, parameters.morphometry)
     sites, lesions = growth_sites(mask, tree, np.random.default_rng(0)), lesion_rows(sacs, mask)
     for lesion in lesions:
         sites = sites[np.linalg.norm(sites[:, :3] - lesion[:3], axis=1) > lesion[6] + 2]

@@ -42,6 +42,14 @@ class Arteries:
         """A dense float32 crop from 0 to 1, with the wall at 0.5."""
         return self.band.dense(box, self.fill).astype(np.float32) / 255
 
+    def within(self, box: Box) -> Arteries:
+        """The same arteries on a crop of the grid that holds them all."""
+        grid = self.grid.cropped(box)
+        if grid.shape == self.grid.shape:
+            return self
+        index = self.band.index - [part.start for part in box]
+        return Arteries(VoxelSet(grid, np.ravel_multi_index(tuple(index.T), grid.shape)), self.fill)
+
     def including(self, extra: VoxelSet) -> Arteries:
         """These arteries and more voxels, such as a dim sac that the threshold lost."""
         added = np.setdiff1d(extra.on(self.grid).flat, self.mask.flat, assume_unique=True)
