@@ -1,4 +1,4 @@
-"""Simulated scans around known arteries: a CT skull, and the scans that are no angiogram."""
+"""Simulated scans around known arteries: a CT skull around labelled vessels, and blobs in a TOF."""
 
 import numpy as np
 from scipy import ndimage
@@ -62,3 +62,27 @@ def simulated_cta(labels, spacing, blood_hu=380, vein_share=0.6, noise_hu=18, se
     hu[arteries] = blood_hu
     hu = ndimage.gaussian_filter(hu, 0.35 / spacing) + noise_hu * rng.standard_normal(hu.shape, np.float32)
     return Volume.standard(hu.astype(np.int16), Grid.aligned(hu.shape, spacing).affine), arteries, veins, bone
+
+
+def phantom_labels(phantom):
+    """The TOF phantom's arteries above the petrous carotids as a TopBrain label map, with a vein behind them."""
+    points, labels = phantom.arteries.points, np.ones(len(phantom.arteries), np.uint8)
+    in_front = (points[:, 1] < 5) & (points[:, 2] < -8) & (np.abs(points[:, 0]) > 6)
+    labels[in_front] = np.where(points[in_front, 0] < 0, *CAROTIDS)
+    labels[(points[:, 2] < -20) & (in_front | (np.abs(points[:, 0]) > 16.5))] = 0
+    dense = phantom.arteries.dense(values=labels)
+    k, j, i = np.rint(phantom.arteries.grid.to_index((0, 45, 22))).astype(int)
+    dense[k - 2 : k + 2, j : j + 30, i - 2 : i + 2] = FIRST_VEIN
+    return dense
+
+
+def with_ball(volume, centre, radius, rim, middle=None, noise=20, keep_brighter=True):
+    """The scan with a ball whose intensity runs from `middle` to `rim`, and the LPS points well inside it."""
+    box = volume.grid.box_around(centre, radius + 1)
+    points = volume.grid.to_lps(np.moveaxis(np.mgrid[box], 0, -1))
+    share = np.linalg.norm(points - centre, axis=-1) / radius
+    middle = rim if middle is None else middle
+    values = np.abs(middle + (rim - middle) * share**2 + np.random.default_rng(0).normal(0, noise, share.shape))
+    voxels = volume.voxels.copy()
+    voxels[box] = np.where(share < 1, np.maximum(values, voxels[box] * keep_brighter), voxels[box])
+    return Volume.standard(voxels, volume.grid.affine), points[share < 1 - 0.5 / radius]

@@ -17,7 +17,7 @@ from .evidence import gather_evidence
 from .head import Head, survey_head
 from .intensities import Content, Levels, top_level
 from .masses import in_shapeless_mass
-from .plausibility import NO_ARTERIES, check_tree, is_scattered
+from .plausibility import NO_ARTERIES, check_tree, is_crumbled, is_scattered
 from .pruning import SMALLEST_PIECE_MM3, in_artery_piece
 from .walls import Blood, Walls
 
@@ -107,6 +107,8 @@ def adaptive_mask(
     if is_scattered(bright):
         raise InputError(NO_ARTERIES)
     bright = _without_specks(without_bone(walls, bright) if is_ct else bright)
+    if not is_ct and is_crumbled(bright):  # In CT, marrow is crumbled.
+        raise InputError(NO_ARTERIES)
     found = gather_evidence(walls, levels, bright)
     if is_ct:
         lumen = in_lumen(walls, found.voxels, found.crowd)

@@ -27,9 +27,15 @@ def is_flooded(voxels: VoxelSet) -> bool:
 
 
 def is_scattered(voxels: VoxelSet) -> bool:
-    """True for noise, where the neighbour of a chosen voxel is chosen no more often than any other voxel."""
+    """True for white noise, where the neighbour of a chosen voxel is chosen no more often than any other voxel."""
     followed = np.count_nonzero(np.diff(voxels.flat) == 1) / max(len(voxels), 1)
     return bool(followed < len(voxels) / np.prod(voxels.grid.shape) + 0.1)
+
+
+def is_crumbled(voxels: VoxelSet) -> bool:
+    """True for smooth noise: hundreds of blobs, none of which holds much of the whole."""
+    sizes = np.bincount(label_pieces(voxels))
+    return bool(len(sizes) > 200 and sizes.max() < 0.03 * len(voxels))
 
 
 def check_tree(mask: VoxelSet, in_tube: Array, is_faint: bool) -> tuple[str, ...]:

@@ -40,14 +40,19 @@ def in_artery_piece(walls: Walls, found: Evidence, is_ct: bool) -> Array:
     # A dim giant sac, or fat that touches an artery, can outweigh the whole tree.
     keep |= held(found.sure & found.ringed) > CONVINCING_MM3
 
-    # A dim piece must be a tube in the brain: plainly so, unless it lies next to a bright artery.
+    # A dimmer piece must be a tube in the brain: plainly so, unless it outshines most fat or lies by an artery.
     tube_share = held(stands_out & found.ringed) / size
-    dim = distinct & (length >= SHORTEST_DIM_MM) & (held(found.darkness) < 0.15 * size)
-    keep |= (dim & (tube_share > 0.4)) | near(NEAR_MM, keep, dim & (tube_share > 0.2))
-
-    if keep.any() and (walls.head.is_whole or length[keep].max() > WHOLE_TREE_MM):
+    long = distinct & (length >= SHORTEST_DIM_MM) & (held(found.darkness) < 0.15 * size)
+    keep |= long & (tube_share > 0.15) & (held(found.peak) > 2.3 * walls.blood.lowest_wall * size)
+    is_whole_tree = keep.any() and (walls.head.is_whole or length[keep].max() > WHOLE_TREE_MM)
+    plain_tube = long & (tube_share > 0.4)
+    if is_whole_tree:
+        keep |= plain_tube & (length >= 3 * SHORTEST_DIM_MM)
         keep &= size >= min(0.02 * size[keep].max(), SMALLEST_SEPARATE_TREE_MM3)
         keep &= held(_at_base(walls, found, keep[pieces])) > 0
+        keep |= near(NEAR_MM, keep, plain_tube & (tube_share > 0.7))
+    else:
+        keep |= plain_tube | near(NEAR_MM, keep, long & (tube_share > 0.2))
     if not is_ct:  # Slow flow at a neck, or a dark slab boundary, can part a sac or a branch from its artery.
         keep |= near(GAP_MM + mask.grid.spacing.max(), keep, distinct)
     return np.asarray(keep[pieces])

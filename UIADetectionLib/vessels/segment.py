@@ -60,4 +60,5 @@ def segment_arteries(volume: Volume, modality: Modality, settings: Segmentation)
 
 def _stored(fill: Array, inside: Array) -> Array:
     stored = np.rint(fill * 255).astype(np.uint8)
-    return np.where(inside, np.maximum(stored, WALL), np.minimum(stored, WALL - 1))
+    # Bright voxels that were left out are bone or fat, and must not draw the wall towards them.
+    return np.where(inside, np.maximum(stored, WALL), np.where(stored < WALL, stored, WALL // 2))

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..volume import Volume
 from ..voxel_set import VoxelSet
 from .arteries import Arteries
-from .plausibility import FULLEST, LARGEST_TREE_MM3, is_scattered
+from .plausibility import FULLEST, LARGEST_TREE_MM3, is_crumbled, is_scattered
 
 
 def supplied_arteries(volume: Volume) -> Arteries:
@@ -25,6 +25,6 @@ def supplied_arteries(volume: Volume) -> Arteries:
             "is it a scan, and not a mask?"
         )
     mask = VoxelSet.from_dense(marked, volume.grid)
-    if is_scattered(mask):
+    if is_scattered(mask) or is_crumbled(mask):
         raise InputError("The vessel mask is scattered specks, not arteries.")
     return Arteries.from_mask(mask)
