@@ -31,9 +31,8 @@ def scans(data):
         volume = read_scan(path).volume
         start = time.process_time()
         mask = mask_of(volume)
-        print(
-            f"{path.name}: {recognise(volume)}, {mask.volume_mm3 / 1000:.1f} ml, {time.process_time() - start:.2f} s CPU"
-        )
+        seconds = time.process_time() - start
+        print(f"{path.name}: {recognise(volume)}, {mask.volume_mm3 / 1000:.1f} ml, {seconds:.2f} s CPU")
 
 
 def crops(data):

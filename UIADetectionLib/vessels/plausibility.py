@@ -23,7 +23,7 @@ FEW_ARTERIES = "Very little of this scan looks like arteries: check the segmenta
 
 
 def is_flooded(voxels: VoxelSet) -> bool:
-    return len(voxels) > FULLEST * np.prod(voxels.grid.shape) or voxels.volume_mm3 > LARGEST_TREE_MM3
+    return len(voxels) > FULLEST * int(np.prod(voxels.grid.shape)) or voxels.volume_mm3 > LARGEST_TREE_MM3
 
 
 def is_scattered(voxels: VoxelSet) -> bool:
