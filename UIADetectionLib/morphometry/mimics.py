@@ -26,7 +26,7 @@ GIANT_VOLUME_MM3, GIANT_ROUNDNESS = 900.0, 0.5
 
 
 def is_beyond_doubt(shape: Shape) -> bool:
-    """Wider than any healthy artery, and much wider than its own; or, as a hollow sac may be, larger than any siphon."""
+    """Wider than any artery and much wider than its own; or, as a hollow sac may be, larger than any siphon."""
     is_huge = shape.volume >= GIANT_VOLUME_MM3 and shape.roundness >= GIANT_ROUNDNESS and not shape.is_cut
     return is_huge or shape.radius >= max(WIDEST_ARTERY_MM, GIANT_WIDENING * shape.parent_radius)
 

@@ -39,7 +39,7 @@ def find_places(gauge: ShapeGauge) -> Places:
     rows = rows[is_bulge]
     numbers, label = np.unique(label[is_bulge], return_inverse=True)
     members = [rows[label == place] for place in range(len(numbers))]
-    shapes = [gauge.measure(own) for own in members]
+    shapes = gauge.measure(members)
     likeness = np.array([sac_likeness(shape) for shape in shapes])
     return Places(
         _with_skirts(lumen, fit, rows, label),

@@ -17,10 +17,14 @@ FLAT_EXCESS = 0.5
 DIRECTIONS = 2000
 
 
+def narrowest_sawn_end(mask: VoxelSet) -> float:
+    return float(FEWEST_VOXELS_IN_RADIUS * mask.grid.spacing.max())
+
+
 def is_sawn_off(mask: VoxelSet, centre: Array, radius: float, outwards: Array) -> bool:
     """Whether the wall beyond this ball holds a flat face far larger than the top of such a ball."""
     voxel = mask.grid.spacing.max()
-    if radius < FEWEST_VOXELS_IN_RADIUS * voxel:
+    if radius < narrowest_sawn_end(mask):
         return False
     box = mask.grid.box_around(centre, 2 * radius + 2 * voxel)
     inside = mask.dense(box)

@@ -13,7 +13,7 @@ from ..volume import Array
 from ..voxel_set import VoxelSet
 from .calibre import trunk_radius
 from .fit import Fit
-from .sawn_ends import is_sawn_off
+from .sawn_ends import is_sawn_off, narrowest_sawn_end
 
 TOWARDS_THE_TIP = np.array([0.05, 0.3, 0.7, 1.5])
 """Domes are sought at the voxels with most d_e plus each of these times the residual."""
@@ -21,9 +21,11 @@ DOME_BLURS = np.array([0.7, 1.0])
 """In radii of the dome, which counts as at least `SMALLEST_DOME_MM`."""
 SMALLEST_DOME_MM = 1.2
 DOME_OF_A_BALL = 0.308
+VOXEL_VARIANCE = 0.02
+"""mm² that a voxel's own extent adds along each axis."""
 LARGE_ARTERY = 0.75
 """As a share of the trunk radius."""
-NEAR_A_CUT_MM = 12.0
+ON_A_CUT_MM, NEAR_A_CUT_MM = 0.3, 12.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class ShapeGauge:
 
     def __init__(self, mask: VoxelSet, lumen: Lumen, normal: Graph, fit: Fit) -> None:
         self.mask, self.lumen, self.normal, self.fit = mask, lumen, normal, fit
+        self._residual = fit.centre_distance - fit.predicted
+        self._finest_cut = narrowest_sawn_end(mask)
         self._voxel_volume = lumen.voxels.grid.voxel_volume
         self._voxel_finder = point_finder(lumen.voxels.points)
         self._large_arteries = point_finder(normal.points[normal.radii >= LARGE_ARTERY * trunk_radius(normal)])
@@ -63,15 +67,22 @@ class ShapeGauge:
         self._piece_lengths = np.bincount(normal.piece, normal.point_lengths)
         self._piece_lengths[np.bincount(normal.piece[fit.nearest]).argmax()] = np.inf
 
-    def measure(self, rows: Array) -> Shape:
-        """`rows` are the cluster's, in the lumen, ascending."""
+    def measure(self, clusters: list[Array]) -> list[Shape]:
+        """Each cluster is its rows in the lumen, ascending."""
         lumen = self.lumen
-        points, nearest = lumen.voxels.points[rows], self.fit.nearest[rows]
-        residual = self.fit.centre_distance[rows] - self.fit.predicted[rows]
-        centres = points[np.unique((lumen.depth[rows] + np.outer(TOWARDS_THE_TIP, residual)).argmax(axis=1))]
-        radii = lumen.radii_at(centres)
+        scores = (lumen.depth[rows] + np.outer(TOWARDS_THE_TIP, self._residual[rows]) for rows in clusters)
+        peaks = [rows[np.unique(score.argmax(axis=1))] for rows, score in zip(clusters, scores, strict=True)]
+        every_peak = np.concatenate([np.empty(0, int), *peaks])
+        radii = np.zeros(len(lumen.voxels))
+        radii[every_peak] = lumen.radii_at(lumen.voxels.points[every_peak])
+        return [
+            self._shape(rows, lumen.voxels.points[own], radii[own]) for rows, own in zip(clusters, peaks, strict=True)
+        ]
+
+    def _shape(self, rows: Array, centres: Array, radii: Array) -> Shape:
+        points, nearest = self.lumen.voxels.points[rows], self.fit.nearest[rows]
         middle = points.mean(axis=0)
-        axes = np.sqrt(np.linalg.eigvalsh((points - middle).T @ (points - middle)) / len(rows) + 0.02)
+        axes = np.sqrt(np.linalg.eigvalsh((points - middle).T @ (points - middle)) / len(rows) + VOXEL_VARIANCE)
         is_near = np.linalg.norm(self._cut_ends.points - middle, axis=1) < radii.max() + NEAR_A_CUT_MM
         return Shape(
             volume=len(rows) * self._voxel_volume,
@@ -81,16 +92,17 @@ class ShapeGauge:
             exposure=self._exposure(rows),
             parent_radius=self.normal.radii[nearest].max(),
             cut_radius=self._cut_ends.radii[is_near].max(initial=0),
-            is_cut=bool(lumen.is_cut(points, 0.3).any()) or self._is_sawn_off(rows, residual),
+            is_cut=bool(self.lumen.is_cut(points, ON_A_CUT_MM).any())
+            or (radii.max() >= self._finest_cut and self._is_sawn_off(rows)),
             on_tip=self._is_tip[nearest].mean(),
             remoteness=self._large_arteries.query(middle)[0],
             piece_mm=self._piece_lengths[self.normal.piece[nearest]].max(),
         )
 
-    def _is_sawn_off(self, rows: Array, residual: Array) -> bool:
+    def _is_sawn_off(self, rows: Array) -> bool:
         """Judged at the outermost ball of nearly full width."""
         depth = self.lumen.depth[rows]
-        row = rows[np.argmax(np.where(depth >= 0.8 * depth.max(), residual, -np.inf))]
+        row = rows[np.argmax(np.where(depth >= 0.8 * depth.max(), self._residual[rows], -np.inf))]
         centre = self.lumen.voxels.points[row]
         outwards = centre - self.normal.points[self.fit.nearest[row]]
         return is_sawn_off(self.mask, centre, self.lumen.radii_at(centre[None])[0], outwards)

@@ -75,7 +75,7 @@ class Graph:
     def distances_along(self, path: Array) -> Array:
         """mm from the path's first point to each of its points."""
         points = self.points[path]
-        return np.append(0, np.sqrt(((points[1:] - points[:-1]) ** 2).sum(axis=1)).cumsum())
+        return np.append([0], np.sqrt(((points[1:] - points[:-1]) ** 2).sum(axis=1)).cumsum())
 
     def distance_from(self, sources: Array, limit: float = np.inf) -> Array:
         """mm along the edges to the nearest of the sources."""

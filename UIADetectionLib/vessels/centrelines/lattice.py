@@ -40,7 +40,7 @@ def neighbour_table(voxels: VoxelSet) -> Array:
     """27 x (N + 1): the row one step away from each voxel. Row N stands for everything outside the set."""
     flat, strides = _padded(voxels)
     count = len(flat)
-    ended = np.append(flat, -1)
+    ended = np.append(flat, [-1])
     table = np.full((27, count + 1), count, np.int32)
     for first in range(0, 27, 3):
         wanted = flat + STEPS[first] @ strides

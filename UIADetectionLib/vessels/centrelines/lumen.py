@@ -66,7 +66,7 @@ class Lumen:
     def wall(self) -> cKDTree:
         """Points where the fill crosses the wall's level between two voxels. A cut is no wall."""
         grid, band, count = self.voxels.grid, self.arteries.band, len(self.voxels)
-        fill = np.append(self.arteries.fill, 0).astype(np.float32)
+        fill = np.pad(self.arteries.fill, (0, 1)).astype(np.float32)
         crossings, in_view = [], []
         for step in np.ravel(FACES):
             inner = self.voxels.index[self.neighbours[step, :count] == count]
@@ -78,7 +78,7 @@ class Lumen:
             crossings.append(inner + share[:, None] * STEPS[step])
             in_view.append(((outer >= self.view[0] - 0.5) & (outer <= self.view[1] + 0.5)).all(axis=1))
         index, seen = np.concatenate(crossings), np.concatenate(in_view)
-        return point_finder(grid.to_lps(index[seen] if seen.any() else index))
+        return point_finder(grid.to_lps(index[seen] if seen.sum() >= WALL_SAMPLES[0] else index))
 
     def radii_at(self, points: Array) -> Array:
         """The radius of the largest ball that fits around each point."""
@@ -89,7 +89,7 @@ class Lumen:
         return thin
 
     def _mean_wall_distance(self, points: Array, samples: int) -> Array:
-        return np.asarray(self.wall.query(points, range(1, min(samples, self.wall.n) + 1))[0].mean(axis=1))
+        return np.asarray(self.wall.query(points, min(samples, self.wall.n))[0].mean(axis=1))
 
     def is_cut(self, points: Array, radii: Array | float) -> Array:
         """Which balls reach a cut and could be an artery that goes on beyond it."""

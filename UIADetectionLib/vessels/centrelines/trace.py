@@ -52,7 +52,7 @@ def trace_centrelines(arteries: Arteries, settings: Morphometry) -> Tree:
 def _on_ridge(lumen: Lumen, rows: Array) -> Array:
     """Each skeleton voxel's centre, moved towards the deepest of its neighbours."""
     grid = lumen.voxels.grid
-    depth = np.append(lumen.smoothed(lumen.depth), -np.inf)[lumen.neighbours[:, rows]]
+    depth = np.append(lumen.smoothed(lumen.depth), [-np.inf])[lumen.neighbours[:, rows]]
     weight = np.maximum(depth - depth[13] + 0.6 * grid.spacing.min(), 0)
     return grid.to_lps(lumen.voxels.index[rows] + (weight / weight.sum(axis=0)).T @ STEPS)
 
