@@ -31,14 +31,16 @@ _OFFSHOOTS = (
 )
 
 
-def settled_labels(beliefs: Array, lateral: Array) -> Array:
+def settled_labels(beliefs: Array, points: Array) -> Array:
     """The likeliest label, unless its site is in doubt or it lies on the wrong side of the midline."""
     labels = beliefs.argmax(axis=1)
     belief_in_site = (beliefs * (_SITE_OF_LABEL[labels][:, None] == _SITE_OF_LABEL)).sum(axis=1)
     doubtful = belief_in_site < _LEAST_BELIEF
     for side in SIDES:
-        sided = np.isin(labels, labels_of("ICA", "MCA", "PCom", side=side))
-        doubtful |= sided & (lateral * landmarks.TOWARDS[side] < 1)
+        lateral = points[:, 0] * landmarks.TOWARDS[side]
+        doubtful |= np.isin(labels, labels_of("ICA", "MCA", "PCom", side=side)) & (lateral < 1)
+        # A PCom nears the midline only at its far end. Twigs across the sella come from either carotid.
+        doubtful |= (labels == label("PCom", side)) & (lateral < 4.5) & (points[:, 1] < 6) & (points[:, 2] < -4)
     return np.where(doubtful, UNKNOWN, labels)
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import Array, GridLike
 
 from ..findings import UNDETERMINED
 from ..vessels.arteries import Arteries
 from ..vessels.centrelines.graph import Graph
 from ..vessels.tree import Tree
-from ..volume import Array
+from ..volume import Array, Grid
 from .assignment import NAMES, UNNAMED, settled_labels, sites_of, snapped_to_junctions
 from .atlas import Atlas, shipped_atlas
 from .beliefs import label_beliefs
@@ -22,6 +22,7 @@ from .search import place_atlas
 from .sites import ACOM
 
 _FARTHEST_MM = 10.0
+_VIEW_MARGIN_MM = 4.0
 _ACOM_HEAD_START_MM = 1.0
 """The ACom is shorter than most necks, so a sac that sits on it also touches the ACAs."""
 
@@ -47,15 +48,26 @@ class ArteryNames:
 def name_arteries(arteries: Arteries, tree: Tree, atlas: Atlas | None = None) -> ArteryNames:
     """Left is the header's left, measured from the midline of the arteries themselves."""
     atlas, samples = atlas or shipped_atlas(), samples_of(tree)
-    placement = place_atlas(samples, atlas, arteries.grid)
+    view = _view(arteries)
+    placement = place_atlas(samples, atlas, view)
     pose = placement.pose
     if pose is None:
         sites, labels = (np.full(len(tree.points), value, np.int8) for value in (UNNAMED, UNKNOWN))
         return ArteryNames(sites, labels, (FLIPPED if placement.looks_flipped else UNRECOGNISED,))
-    labels = settled_labels(label_beliefs(samples, atlas, pose), pose.to_atlas(samples.points)[:, 0])
+    labels = settled_labels(label_beliefs(samples, atlas, pose), pose.to_atlas(samples.points))
     graph = Graph(pose.to_atlas(tree.points), tree.radii, tree.edges)
     point_labels = snapped_to_junctions(graph, labels[samples.of_point].astype(np.int8))
-    grid, index = arteries.grid, arteries.grid.to_index(tree.points)
-    at_edge = (np.minimum(index, grid.shape - index) * grid.spacing).min(axis=1) < tree.radii + 1
+    index = view.to_index(tree.points)
+    at_edge = (np.minimum(index, view.shape - index) * view.spacing).min(axis=1) < tree.radii + _VIEW_MARGIN_MM + 1
     sites = sites_of(graph, point_labels, atlas, at_edge)
-    return ArteryNames(sites, point_labels, coverage_warnings(samples, labels, atlas, pose, grid))
+    return ArteryNames(sites, point_labels, coverage_warnings(samples, labels, atlas, pose, arteries.grid))
+
+
+def _view(arteries: Arteries) -> Grid:
+    """A box around the arteries stands for the field of view, so that a blank border changes no name."""
+    grid = arteries.grid
+    if not len(arteries.mask):
+        return grid
+    margins = np.rint(_VIEW_MARGIN_MM / grid.spacing).astype(int).tolist()
+    box = zip(arteries.mask.bounds(), margins, strict=True)
+    return grid.cropped(tuple(slice(part.start - margin, part.stop + margin) for part, margin in box))

@@ -12,7 +12,7 @@ from .pose import INDEPENDENT_MM, STRAY_DENSITY, Pose, refined
 from .samples import Samples
 from .voting import voted_poses
 
-LEAST_SCORE = 20.0
+LEAST_SCORE = 23.0
 """Chosen on flipped heads and crops, and on rotated one-territory trees, nearly all of which score less."""
 _SURE_SCORE = 45.0
 _LEAST_LEAD = 8.0

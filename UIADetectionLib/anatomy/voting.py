@@ -20,7 +20,8 @@ def voted_poses(samples: Samples, blobs: Blobs, count: int) -> list[Pose]:
     """Each sample votes for the origins that would put it in a blob of like direction and thickness."""
     may_vote = samples.log_radii < np.log(_THICKEST_VOTER_MM)
     # In a CTA the neck and the veins can outnumber the circle's trunks many times.
-    rows = samples.thickest(may_vote, max(_VOTERS, np.count_nonzero(may_vote & (samples.log_radii > np.log(1.2)))))
+    trunk_sized = int(np.count_nonzero(may_vote & (samples.log_radii > np.log(1.2))))
+    rows = samples.thickest(may_vote, max(_VOTERS, trunk_sized))
     if not len(rows):
         return []
     spread, axes = np.linalg.eigh(blobs.directions)
