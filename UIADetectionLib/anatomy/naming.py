@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import Array, GridLike
+from numpy.typing import ArrayLike
 
 from ..findings import UNDETERMINED
 from ..vessels.arteries import Arteries
