@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--steps", type=int, default=10_000, help="Default 10000.")
     add("--batch", type=int, default=16, help="Patches a step (default 16).")
     add("--seed", type=int, default=0)
-    add("--operating-logit", type=float, default=0.0, help="The output to report as a score of 0.5 (default 0).")
+    add("--operating-logit", type=float, help="The output to report as a score of 0.5. Default: the start's, or 0.")
     add("--cross-validate", action="store_true", help="Five folds by patient, with results in OUT/results.")
 
 
@@ -71,9 +71,11 @@ def _train(options: argparse.Namespace) -> int:
     from ..training.trainer import Plan
 
     architecture, width, preprocessing, start = options.architecture, options.width, VARIANTS[options.variant], None
+    operating_logit = options.operating_logit
     if options.start or options.fine_tune:
         facts, start = read_weights(options.start or resource(SHIPPED_MODEL))
         architecture, width, preprocessing = facts.architecture, facts.width, facts.preprocessing
+        operating_logit = facts.operating_logit if operating_logit is None else operating_logit
     recipe = fine_tuning(RECIPES[options.recipe]) if options.fine_tune else RECIPES[options.recipe]
     plan = Plan(architecture, width, recipe, options.steps, options.batch, options.seed)
     if options.prepared:
@@ -86,7 +88,7 @@ def _train(options: argparse.Namespace) -> int:
         raise InputError("The cases were prepared with another preprocessing variant than the starting model's.")
 
     if not options.cross_validate:
-        print(f"Wrote {train(cases, plan, start, options.output, options.operating_logit)}")
+        print(f"Wrote {train(cases, plan, start, options.output, operating_logit or 0)}")
         return 0
 
     from ..evaluation.matching import totals

@@ -49,6 +49,10 @@ def labelled_scans(folder: Path, is_mask: bool) -> list[LabelledScan]:
     truth = read_truth(folder).cases
     if orphans := truth.keys() - images.keys():
         raise InputError(f"{folder} has labels but no image for {min(orphans)}.")
+    if unsure := [name for name, known in truth.items() if known.ignored]:
+        # Such a finding is neither a sac to learn nor background.
+        print(f"Leaving out {len(unsure)} cases of {folder} that hold an uncertain or a treated aneurysm.")
+        images = {name: path for name, path in images.items() if name not in unsure}
     for name, known in truth.items():
         if any(lesion.voxels is None for lesion in known.lesions):
             raise InputError(f"{folder} lists an aneurysm in {name}, but has no label map for it.")
