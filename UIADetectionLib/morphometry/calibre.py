@@ -56,7 +56,8 @@ def local_fit(lumen: Lumen, normal: Graph) -> Fit:
     """In a tube d_c + d_e is the radius, so h = radius - d_e. `normal` has the normal radii."""
     points = lumen.voxels.points
     # The fourth coordinate gives each voxel to the tube it is deepest in, not to a nearer twig.
-    lift = np.sqrt(normal.radii.max() ** 2 - normal.radii**2)
+    squares = normal.radii**2
+    lift = np.sqrt(squares.max() - squares)
     lifted = point_finder(np.column_stack([normal.points, lift]))
     nearest = lifted.query(np.column_stack([points, np.zeros(len(points))]), eps=0.2)[1]
     centre_distance = np.linalg.norm(points - normal.points[nearest], axis=1)

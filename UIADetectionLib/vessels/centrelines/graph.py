@@ -48,29 +48,37 @@ class Graph:
     @cached_property
     def branches(self) -> list[Array]:
         """Runs of points from junction or end to junction or end. A lone point is in none."""
-        starts, linked = self.matrix.indptr.tolist(), self.matrix.indices.tolist()
-        passing = (self.degree == 2).tolist()
-        seen, branches = [False] * len(self), []
-        # Points of degree two come last, and start a branch only on a ring with no junction.
-        for first in np.argsort(self.degree == 2, kind="stable").tolist():
-            if seen[first]:
-                continue
-            seen[first] = True
-            for point in linked[starts[first] : starts[first + 1]]:
-                if seen[point]:
-                    continue
-                path = [first, point]
-                while passing[point] and not seen[point]:
-                    seen[point] = True
-                    point = linked[starts[point]] + linked[starts[point] + 1] - path[-2]
-                    path.append(point)
-                branches.append(np.array(path))
+        walked, branches = np.zeros(len(self), bool), []
+        starts, linked, _ = self._as_lists
+        for first in np.flatnonzero(self.degree != 2).tolist():
+            walked[first] = True
+            for second in linked[starts[first] : starts[first + 1]]:
+                if not walked[second]:
+                    branches.append(self._walk(first, second))
+                    walked[branches[-1][:-1]] = True
+        while not walked.all():  # Rings with no junction.
+            first = int(walked.argmin())
+            branches.append(self._walk(first, linked[starts[first]]))
+            walked[branches[-1]] = True
         return branches
 
     def dead_ends(self) -> list[Array]:
         """The branches that run from a tip to a junction, in that order."""
-        oriented = (branch if self.degree[branch[0]] == 1 else branch[::-1] for branch in self.branches)
-        return [branch for branch in oriented if self.degree[branch[0]] == 1 and self.degree[branch[-1]] > 2]
+        starts, linked, degree = self._as_lists
+        from_tips = (self._walk(tip, linked[starts[tip]]) for tip in np.flatnonzero(self.degree == 1).tolist())
+        return [branch for branch in from_tips if degree[branch[-1]] > 2]
+
+    @cached_property
+    def _as_lists(self) -> tuple[list[int], list[int], list[int]]:
+        return self.matrix.indptr.tolist(), self.matrix.indices.tolist(), self.degree.tolist()
+
+    def _walk(self, first: int, point: int) -> Array:
+        starts, linked, degree = self._as_lists
+        path = [first, point]
+        while degree[point] == 2 and point != first:
+            point = linked[starts[point]] + linked[starts[point] + 1] - path[-2]
+            path.append(point)
+        return np.array(path)
 
     def distances_along(self, path: Array) -> Array:
         """mm from the path's first point to each of its points."""

@@ -42,13 +42,17 @@ def neighbour_table(voxels: VoxelSet) -> Array:
     count = len(flat)
     ended = np.append(flat, [-1])
     table = np.full((27, count + 1), count, np.int32)
-    for first in range(0, 27, 3):
-        wanted = flat + STEPS[first] @ strides
-        rows = np.searchsorted(flat, wanted)
-        for along in range(3):
-            found = ended[rows] == wanted + along
-            np.copyto(table[first + along, :count], rows, where=found, casting="unsafe")
-            rows += found
+    table[13, :count] = np.arange(count)
+    for step in range(14, 27):
+        wanted = flat + STEPS[step] @ strides
+        if step == 14:
+            rows = np.arange(1, count + 1)
+        elif STEPS[step, 2] == -1:  # The next two steps lead to the next voxels of the same row.
+            rows = np.searchsorted(flat, wanted)
+        found = ended[rows] == wanted
+        origins, targets = np.flatnonzero(found), rows[found]
+        table[step][origins], table[26 - step][targets] = targets, origins
+        rows += found
     return table
 
 

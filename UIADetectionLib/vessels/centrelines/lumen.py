@@ -101,7 +101,7 @@ class Lumen:
 
 def point_finder(points: Array) -> cKDTree:
     """A k-d tree that is quick to build."""
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+    return cKDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
 
 @lru_cache(maxsize=1)  # Tracing and fitting ask for the same lumen in turn.

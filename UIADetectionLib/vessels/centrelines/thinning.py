@@ -19,39 +19,41 @@ def _bits(chosen: Array) -> np.int32:
 
 
 _ORDER = np.abs(STEPS).sum(axis=1)
-AROUND, BY_FACE, BY_FACE_OR_EDGE = _bits(_ORDER > 0), _bits(_ORDER == 1), _bits((_ORDER == 1) | (_ORDER == 2))
-MOVES = [(shift, _bits(STEPS[:, axis] < 1), _bits(STEPS[:, axis] > -1)) for axis, shift in enumerate((9, 3, 1))]
+AROUND, EDGES, FACES_AND_CORNERS = _bits(_ORDER > 0), _bits(_ORDER == 2), _bits(_ORDER % 2 == 1)
+AXES = [(np.int32(shift), *(_bits(STEPS[:, axis] == at) for at in (-1, 0, 1))) for axis, shift in enumerate((9, 3, 1))]
+"""For each axis, the shift that moves a bit along it, and the bits of the three planes across it."""
 
 
-def _flood(within: Array, seed: Array, diagonally: bool) -> Array:
-    """The bits of `within` that connect to the seed."""
+def _touch_without_holes(around: Array) -> Array:
+    """Whether the faces, edges and corners at which neighbours touch the voxel have an Euler number of 1."""
+    for shift, _, middle, _ in AXES:
+        shared = around & middle
+        around = around | shared << shift | shared >> shift
+    return np.asarray(np.bitwise_count(around & FACES_AND_CORNERS) == np.bitwise_count(around & EDGES) + 1)
+
+
+def _are_connected(around: Array) -> Array:
+    reached: Array = around & -around
     while True:
-        grown = seed
-        for shift, can_rise, can_fall in MOVES:
-            source = grown if diagonally else seed
-            grown = grown | ((source & can_rise) << shift) | ((source & can_fall) >> shift)
-        grown &= within
-        if (grown == seed).all():
-            return seed
-        seed = grown
+        grown = reached
+        for shift, first, _, last in AXES:
+            grown = grown | (grown & ~last) << shift | (grown & ~first) >> shift
+        grown &= around
+        if (grown == reached).all():
+            return np.asarray(reached == around)
+        reached = grown
 
 
-def is_removable(code: Array) -> Array:
-    """Whether a voxel ends no curve, and has one piece of artery and one of background around it."""
-    artery, background = code & AROUND, ~code & BY_FACE_OR_EDGE
-    faces = background & BY_FACE
-    return np.asarray(
-        (artery & (artery - 1) != 0)
-        & (faces != 0)
-        & (_flood(artery, artery & -artery, True) == artery)
-        & (_flood(background, faces & -faces, False) & BY_FACE == faces)
-    )
+def _removable(rows: Array, code: Array) -> Array:
+    """The voxels that end no curve and whose neighbours touch them in one patch with no hole."""
+    around = code[rows] & AROUND
+    possible = (np.bitwise_count(around) > 1) & _touch_without_holes(around)
+    return np.asarray(rows[possible][_are_connected(around[possible])])
 
 
 def skeleton_rows(lumen: Lumen) -> Array:
     """The rows of the lumen's voxels that thinning leaves."""
     count = len(lumen.voxels)
-    around = np.ascontiguousarray(lumen.neighbours.T)
     code = np.zeros(count + 1, np.int32)
     for bit, rows in zip(BITS, lumen.neighbours, strict=True):
         code |= (rows < count) * bit
@@ -68,9 +70,9 @@ def skeleton_rows(lumen: Lumen) -> Array:
             rows = waiting[parities == turn]
             rows = rows[code[rows] != tested[rows]]
             tested[rows] = code[rows]
-            rows = rows[is_removable(code[rows])]
+            rows = _removable(rows, code) if len(rows) else rows
             alive[rows] = False
-            np.subtract.at(code, around[rows].ravel(), np.tile(BITS[::-1], len(rows)))
+            np.subtract.at(code, lumen.neighbours.take(rows, axis=1).ravel(), BITS[::-1].repeat(len(rows)))
             removed += len(rows)
         if current >= last and not removed:
             return np.flatnonzero(alive)

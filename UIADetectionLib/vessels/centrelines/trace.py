@@ -29,13 +29,15 @@ def trace_centrelines(arteries: Arteries, settings: Morphometry) -> Tree:
         thinned = Lumen(Arteries.from_mask(merged), merged, lumen.view)
         rows = skeleton_rows(thinned)
     skeleton = thinned.voxels.subset(rows)
-    points = _on_ridge(thinned, rows) if settings.smooth_centrelines else skeleton.points
-    graph = Graph(points, lumen.radii_at(points), neighbour_pairs(neighbour_table(skeleton), range(14, 27)))
+    edges = neighbour_pairs(neighbour_table(skeleton), range(14, 27))
     if settings.smooth_centrelines:
+        # Depths are near enough to radii for pruning, and already known.
+        radii = lumen.depth[rows] if thinned is lumen else lumen.radii_at(skeleton.points)
+        graph = Graph(_on_ridge(thinned, rows), radii, edges)
         graph = without_spurs(without_short_loops(graph, SHORTEST_LOOP_MM))
         graph = _smoothed(graph, lumen)
     else:
-        graph = without_short_loops(graph, 0)
+        graph = without_short_loops(Graph(skeleton.points, lumen.radii_at(skeleton.points), edges), 0)
     graph = joined(graph, settings.d_link, settings.d_latch)
     arterial = outside_stubs(graph, lumen.is_cut(graph.points, graph.radii), settings.d_cull)
     inlets = np.flatnonzero(arterial)[find_inlets(graph.subset(arterial))]

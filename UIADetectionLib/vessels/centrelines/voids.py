@@ -23,7 +23,7 @@ def with_voids_filled(voxels: VoxelSet) -> VoxelSet:
     inside = np.zeros(np.prod(roomy.shape), bool)  # Only the pages near arteries are ever touched.
     for reach, axes, open_rays in VOIDS:
         inside[filled.flat] = True
-        gaps, count = np.unique(_gaps(filled, 1.5 * reach), return_counts=True)
+        gaps, count = np.unique(_gaps(filled, inside, 1.5 * reach), return_counts=True)
         voids = _enclosed(VoxelSet(roomy, gaps[count >= axes]), inside, reach, open_rays)
         filled = VoxelSet(roomy, np.insert(filled.flat, np.searchsorted(filled.flat, voids), voids))
     return VoxelSet(voxels.grid, (filled.index + corner) @ _strides(voxels.grid))
@@ -34,16 +34,17 @@ def _strides(grid: Grid) -> Array:
     return np.array([height * width, width, 1])
 
 
-def _gaps(voxels: VoxelSet, widest_mm: float) -> Array:
+def _gaps(voxels: VoxelSet, inside: Array, widest_mm: float) -> Array:
     """Background voxels between two of the set along an axis, once for each such axis."""
     flats = []
-    for axis, (stride, size) in enumerate(zip(_strides(voxels.grid), voxels.grid.shape, strict=True)):
-        along = voxels.index[:, axis]
-        line, along = np.divmod(np.sort((voxels.flat - along * stride) * size + along), size)
-        width = (np.diff(along) - 1) * voxels.grid.spacing[axis]
-        before = np.flatnonzero((np.diff(line) == 0) & (width > 0) & (width <= widest_mm))
-        position, gap = spans(along[before] + 1, along[before + 1])
-        flats.append(line[before][gap] + position * stride)
+    for stride, size, spacing in zip(_strides(voxels.grid), voxels.grid.shape, voxels.grid.spacing, strict=True):
+        # In the order of the lines along this axis, the last voxel of each run pairs with the first of the next.
+        lasts, firsts = (voxels.flat[~inside[voxels.flat + step]] for step in (stride, -stride))
+        lasts, firsts = (np.sort(ends % stride * (inside.size // stride) + ends // stride) for ends in (lasts, firsts))
+        lasts, firsts = lasts[:-1], firsts[1:]
+        is_gap = (lasts // size == firsts // size) & ((firsts - lasts - 1) * spacing <= widest_mm)
+        within, across = np.divmod(spans(lasts[is_gap] + 1, firsts[is_gap])[0], inside.size // stride)
+        flats.append(across * stride + within)
     return np.concatenate(flats)
 
 
