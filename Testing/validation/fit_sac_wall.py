@@ -163,7 +163,6 @@ def fit(rows, steps):
         linear[0].weight /= spread
         linear[0].bias -= linear[0].weight @ mean
         layers = [torch.vstack([layer.weight.T, layer.bias]).numpy() for layer in linear]
-    sac_wall.MODEL_FILE.parent.mkdir(exist_ok=True)
     np.savez(sac_wall.MODEL_FILE, *layers)
     sac_wall.model_layers.cache_clear()
 

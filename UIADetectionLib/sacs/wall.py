@@ -20,7 +20,7 @@ from .lumen import Lumen
 from .surface import Surface
 from .wall_features import wall_features
 
-MODEL_FILE = resource("Models/sac_wall.npz")
+MODEL_FILE = resource("UIADetectionSacWall.npz")
 MOST_PASSES = 5
 SETTLED_RADII = 0.03
 RIM_COST_RADII = 0.15
