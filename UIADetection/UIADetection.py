@@ -102,8 +102,10 @@ class UIADetectionTest(ScriptedLoadableModuleTest):
 
         logic = UIADetectionLogic()
         case = logic.detect(start_up.load_phantom())
+        assert logic.workspace.current
+        segments = logic.workspace.current.findings_node.GetSegmentation().GetSegmentIDs()
         for aneurysm in head_phantom().aneurysms:
             found = [finding for finding in case.findings if finding.outline.holds(aneurysm.centre)]
             self.assertEqual(len(found), 1, f"The aneurysm of the {aneurysm.site} was not found once.")
-            self.assertIn(found[0].id, logic.workspace.current.findings_node.GetSegmentation().GetSegmentIDs())
+            self.assertIn(found[0].id, segments)
         self.delayDisplay("The phantom's aneurysms were found.")

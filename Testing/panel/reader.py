@@ -167,10 +167,8 @@ class Reader:
 
     def move_neck(self, by_mm):
         self.click(self.unfold(self.panel.measuring).neck)
-        plane, neck = self.scene.GetFirstNodeByName("Neck plane"), self.display.selected.sac.neck
-        plane.SetOriginWorld(to_ras(neck.centre + by_mm * neck.normal))
-        plane.InvokeEvent(plane.PointEndInteractionEvent)
-        self.desktop.settle()
+        neck = self.display.selected.sac.neck
+        self.drag("UIASlab", *(neck.centre + share * by_mm * neck.normal for share in (0, 0.5, 1)))
 
     def write_note(self, text):
         note = self.panel.judging.note

@@ -66,7 +66,7 @@ def test_two_patients_keep_their_own_reviews_through_saving_and_importing(reader
         assert reader.case.annotation("A1").verdict_text == verdict
         assert (reader.case.sensitivity == reader.case.analysis.parameters.sensitivity) == (patient != 2)
         assert shown(reader) == {f"patient {patient} arteries", f"patient {patient} findings"}
-        assert views.volume_in_view(reader.scene).GetName() == f"patient {patient}"
+        assert [node.GetName() for node in views.volumes_in_view(reader.scene)] == [f"patient {patient}"]
         count = len(reader.rows)
         reader.drag_slider("v_min", 0)
         assert len(reader.rows) > count
@@ -77,7 +77,7 @@ def test_findings_never_lie_over_another_scan(reader, module):
     reader.load_analysed()
     reader.desktop.select_module(module)
     other = add_volume(reader.scene, scan(1), "other")
-    views.show_volume(reader.scene, other, ("Red",))
+    views.show_volume(reader.scene, other, ("Green",))
     reader.desktop.settle()
     assert not shown(reader)
     reader.desktop.select_module("UIADetection")
@@ -145,6 +145,8 @@ def test_a_worklist_saves_each_review_and_holds_one_scan_at_a_time(reader, tmp_p
     reader.click(reader.panel.scan.previous)
     reader.click(reader.panel.scan.previous)
     assert "Signed off" in reader.status
+    reader.desktop.type("u")
+    assert "Dr Test" not in (first / "report.html").read_text("utf-8")
 
 
 def test_a_review_that_cannot_be_saved_says_so_and_stays_in_the_scene(reader, tmp_path):

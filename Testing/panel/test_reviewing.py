@@ -34,6 +34,16 @@ def test_stepping_centres_the_views_and_lays_the_slab_along_the_sac(reader):
     assert spun_up == pytest.approx(up) and spun_normal @ normal == pytest.approx(0, abs=1e-6)
 
 
+def test_the_slab_is_as_thick_as_the_sac_also_after_a_resize(reader):
+    view = reader.desktop.views["UIASlab"]
+    for width in (500, 418):
+        view.resize(width, 428)
+        node, reslice = view.logic.GetSliceNode(), view.logic.GetBackgroundLayer().GetReslice()
+        thickness = reslice.GetSlabNumberOfSlices() * reslice.GetSlabSliceSpacingFraction() * node.GetFieldOfView()[2]
+        assert thickness == pytest.approx(node.GetSlabReconstructionThickness(), abs=0.5)
+        assert 7 < thickness < 11
+
+
 def test_the_views_draw_the_sac_and_one_key_hides_the_overlays(reader):
     def yellow(view):
         red, green, blue = np.asarray(reader.desktop.views[view].picture(), int).T
@@ -117,6 +127,13 @@ def test_dragging_a_calliper_overrides_the_length_until_reset(reader):
     assert "(yours)" in reader.panel.judging.sizes.text
     reader.click(reader.unfold(reader.panel.measuring).reset)
     assert reader.display.selected.sac.measurements["height_mm"] == height
+
+
+def test_a_click_on_the_neck_plane_changes_nothing(reader):
+    reader.click(reader.unfold(reader.panel.measuring).neck)
+    assert reader.scene.GetFirstNodeByName("Neck plane").GetIsPlaneValid()
+    reader.drag("UIASlab", reader.display.selected.sac.neck.centre)
+    assert not reader.case.review.annotations
 
 
 def test_numbers_follow_segment_editor_and_undo_restores_the_segment(reader, node):

@@ -15,6 +15,7 @@ from Testing.panel.reader import numbers, phantom, scan
 from UIADetectionLib.errors import InputError
 from UIADetectionLib.scene.geometry import oriented_image
 from UIADetectionLib.scene.record import Record
+from UIADetectionLib.scene.volumes import add_volume
 
 
 def started_pid(reader):
@@ -120,6 +121,13 @@ def test_a_vessel_segment_takes_the_place_of_the_segmentation(reader):
     mask = reader.case.analysis.arteries.mask
     assert left.holds(mask.points).mean() > 0.99 and len(mask) > 0.8 * len(left)
     assert "taken from a segment" in reader.panel.scan.warnings.text
+
+
+def test_a_label_map_is_taken_as_the_arteries(reader):
+    mask = replace(scan(), voxels=phantom().arteries.dense().view(np.uint8))
+    reader.choose(add_volume(reader.scene, mask, "mask", "vtkMRMLLabelMapVolumeNode"))
+    reader.detect()
+    assert reader.case.analysis.modality is None and reader.id_at(phantom().aneurysms[0].centre)
 
 
 def test_the_chosen_model_reaches_the_child(reader, tmp_path):

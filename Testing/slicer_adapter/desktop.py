@@ -108,6 +108,7 @@ class Desktop:
         self.sample_data, self.dicom_files, self._signals = {}, {}, {}
         self._lend(widgets)
 
+        sys.path.insert(0, str(module_folder))
         specification = importlib.util.spec_from_file_location("UIADetection", module_folder / "UIADetection.py")
         self.script = importlib.util.module_from_spec(specification)
         specification.loader.exec_module(self.script)
@@ -159,11 +160,11 @@ class Desktop:
         slicer.mrmlScene, slicer.qMRMLNodeComboBox = self.scene, widgets.qMRMLNodeComboBox
         slicer.app = SimpleNamespace(
             connect=lambda signature, slot: self._signals.setdefault(signature, []).append(slot),
+            dicomDatabase=lambda: SimpleNamespace(fileForInstance=lambda uid: self.dicom_files.get(uid, "")),
             applicationLogic=lambda: self.core.logic,
         )
         self.terminologies = slicer.vtkSlicerTerminologiesModuleLogic()
         slicer.modules = SimpleNamespace(terminologies=SimpleNamespace(logic=lambda: self.terminologies))
-        slicer.dicomDatabase = SimpleNamespace(fileForInstance=lambda uid: self.dicom_files.get(uid, ""))
         slicer.util.mainWindow = lambda: self.window
         slicer.util.selectModule = self.select_module
         slicer.util.getModuleWidget = {"SegmentEditor": SimpleNamespace(editor=_SegmentEditor(self.scene))}.__getitem__

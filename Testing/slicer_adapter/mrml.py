@@ -41,3 +41,6 @@ class Core:
         self.modules["Colors"].AddDefaultColorNodes()
         self.layout = slicer.vtkMRMLLayoutLogic()
         self.layout.SetMRMLScene(self.scene)
+        resolve = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy
+        for event in (self.scene.EndCloseEvent, self.scene.EndImportEvent):
+            self.scene.AddObserver(event, lambda scene, _: resolve(scene))

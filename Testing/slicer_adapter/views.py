@@ -60,6 +60,7 @@ class _SliceView(_View):
         self.actor.SetMapper(self.mapper)
         self.actor.GetProperty().SetDisplayLocationToBackground()
         self.renderer.AddViewProp(self.actor)
+        self.renderer.GetActiveCamera().ParallelProjectionOn()
         self.mouse = slicer.vtkMRMLSliceViewInteractorStyle()
         self.mouse.SetSliceLogic(self.logic)
         self.mouse.SetDisplayableManagers(self.managers)

@@ -12,6 +12,8 @@ class _OnlyDeclaredMembers:
 
 
 class ctkCollapsibleButton(_OnlyDeclaredMembers, qt.QGroupBox):
+    collapsedHeight = 10
+
     def __init__(self):
         qt.QGroupBox.__init__(self)
         self._text, self._collapsed, self._slots = "", False, []

@@ -28,7 +28,7 @@ def shared_workspace() -> Workspace:
 
 
 def exports(workspace: Workspace) -> Exports:
-    return Exports(workspace, lambda uid: slicer.dicomDatabase.fileForInstance(uid))
+    return Exports(workspace, lambda uid: slicer.app.dicomDatabase().fileForInstance(uid))
 
 
 def open_segment_editor(workspace: Workspace, finding: Finding) -> None:
@@ -61,7 +61,12 @@ def _path(name: str) -> Path | None:
 
 
 def _later(callback: Callable[[], None]) -> None:
-    qt.QTimer.singleShot(0, callback)
+    """Not behind a dialog, which may be waiting in the middle of the very action that the callback would repeat."""
+
+    def call() -> None:
+        qt.QTimer.singleShot(100, call) if qt.QApplication.activeModalWidget() else callback()
+
+    qt.QTimer.singleShot(0, call)
 
 
 def _prefer_folder(question: str) -> bool:

@@ -88,7 +88,7 @@ class Candidates(Section):
 
     def _step(self, by: int) -> None:
         finding = self.case.step(self.display.selected_id, by)
-        self.display.select(finding and finding.id)
+        self.display.select(finding.id if finding else None)
 
     def _add(self) -> None:
         markups = self.display.markups

@@ -36,7 +36,7 @@ class Exporting(Section):
             if folder
             else "The review is in the scene: save it as .mrb.",
             why_no_dicom,
-            not self.case.sign_off and "Labels need the sign-off.",
+            None if self.case.sign_off else "Labels need the sign-off.",
         ]
         self.kept.text = "\n".join(filter(None, lines))
         current = self._written and self._written[0] is self.case.review

@@ -43,7 +43,7 @@ class Growth(Section):
             self.pairs.addItems([pair["text"] for pair in result.pairs] if result else [])
         show_text(self.caption, self.display.earlier and f"Earlier: {caption_of(self.display.earlier[0])}")
         notes = [OUTDATED] * self.follow_up.is_outdated + [NO_PAIRS] * bool(result and not result.pairs)
-        show_text(self.warnings, result and "\n".join(notes + result.warnings))
+        show_text(self.warnings, "\n".join(notes + result.warnings) if result else None)
 
     def _toggle(self) -> None:
         self.display.arrange(layouts.FOLLOW_UP if self.side_by_side.checked else layouts.REVIEW)

@@ -29,7 +29,7 @@ class Header(Section):
         self.status.text, tone = status_of(workspace)
         if self.status.styleSheet != _STYLES[tone]:
             self.status.styleSheet = _STYLES[tone]
-        show_text(self.problem, workspace.problem or (workspace.current and workspace.current.save_error))
+        show_text(self.problem, workspace.problem or (workspace.current.save_error if workspace.current else None))
         self._running.visible = bool(run)
         if run:
             self.progress.maximum = len(run.stages) + 1

@@ -46,8 +46,8 @@ class Panel:
 
         workspace.on_change.append(self.update)
         self._watching, scene = Observers(), workspace.scene
-        if red := scene.GetSingletonNode("Red", "vtkMRMLSliceCompositeNode"):
-            self._watching.add(red, "ModifiedEvent", lambda: workspace.host.later(self._follow_views))
+        for composite in views.slice_composites(scene):
+            self._watching.add(composite, "ModifiedEvent", lambda: workspace.host.later(self._follow_views))
         mouse = scene.GetNodeByID("vtkMRMLInteractionNodeSingleton")
         self._watching.add(mouse, mouse.InteractionModeChangedEvent, lambda: workspace.host.later(self.update))
         self.update()
@@ -108,9 +108,10 @@ class Panel:
 
     def _follow_views(self) -> None:
         """One patient's findings must never lie over another's scan. From other modules, only take them away."""
-        workspace, shown = self.workspace, views.volume_in_view(self.workspace.scene)
-        if shown and shown is not workspace.volume_node and (self._entered or workspace.volume_node):
-            workspace.attempt(lambda: workspace.show(shown if self._entered else None))
+        workspace = self.workspace
+        others = [node for node in views.volumes_in_view(workspace.scene) if node is not workspace.volume_node]
+        if others and (self._entered or workspace.volume_node):
+            workspace.attempt(lambda: workspace.show(others[0] if self._entered else None))
 
     def _detect(self) -> None:
         self.workspace.detect(self.workspace.volume_node, self.advanced.parameters, self.advanced.vessel_segment)

@@ -9,7 +9,7 @@ import qt
 from ..scene.folders import Worklist
 from ..scene.workspace import Workspace
 from .application import choose_folder
-from .section import WARNING, Section, show_text, volume_selector
+from .section import WARNING, Section, show_text, volume_selector, wait_cursor
 
 
 class Scan(Section):
@@ -40,7 +40,7 @@ class Scan(Section):
         workspace, worklist = self.workspace, self.worklist
         self.volume.setCurrentNode(workspace.volume_node)
         self.detect.enabled = bool(workspace.volume_node) and not workspace.run
-        show_text(self.warnings, workspace.case and "\n".join(workspace.case.analysis.warnings))
+        show_text(self.warnings, "\n".join(workspace.case.analysis.warnings) if workspace.case else None)
         self._worklist_row.visible = bool(worklist and len(worklist.folders) > 1)
         if worklist:
             folder = workspace.current and workspace.current.record.folder
@@ -63,11 +63,12 @@ class Scan(Section):
     def _open(self) -> None:
         if folder := choose_folder("Open results of uiadetect detect"):
             self.worklist = Worklist(self.workspace, folder)
-            self.worklist.open_first_unsigned()
+            self._go(self.worklist.first_unsigned)
 
     def _go(self, row: int) -> None:
         assert self.worklist
-        self.worklist.open(row)
+        with wait_cursor():
+            self.worklist.open(row)
 
     def _step(self, by: int) -> None:
         assert self.worklist

@@ -36,7 +36,7 @@ class Section:
         self.layout = qt.QVBoxLayout(self.widget)
         self.layout.setSpacing(4)
         if title:
-            self.widget.text, self.widget.collapsed = title, collapsed
+            self.widget.text, self.widget.collapsedHeight, self.widget.collapsed = title, 0, collapsed
             self.widget.connect("contentsCollapsed(bool)", lambda: self.update())
         else:
             self.layout.setContentsMargins(0, 0, 0, 0)
@@ -110,6 +110,16 @@ class Section:
             yield
         finally:
             self._refreshing = was
+
+
+@contextmanager
+def wait_cursor() -> Iterator[None]:
+    """Slicer's own runs the event loop, which would let a key press in halfway through an action."""
+    qt.QApplication.setOverrideCursor(qt.QCursor(qt.Qt.WaitCursor))
+    try:
+        yield
+    finally:
+        qt.QApplication.restoreOverrideCursor()
 
 
 def show_text(label: Widget, text: str | None) -> None:

@@ -6,7 +6,6 @@ import qt
 
 from ..review.sentences import case_summary
 from ..scene.workspace import Workspace
-from .application import exports
 from .section import Section
 
 READER_SETTING = "UIADetection/Reader"
@@ -31,7 +30,6 @@ class Signing(Section):
     def _sign(self) -> None:
         self.case.sign(self.reader.text)
         qt.QSettings().setValue(READER_SETTING, self.reader.text)
-        exports(self.workspace).update_folder_report()
 
     def _copy(self) -> None:
         qt.QApplication.clipboard().setText(case_summary(self.case))

@@ -41,6 +41,11 @@ class Cases:
             self._open.pop(node).close()
         return list(self._open.values())
 
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
+        self.volumes.clear()
+
     def record_of(self, node: Node) -> Record | None:
         """None if the scan has not been analysed. InputError if it was, and has changed since."""
         if not (records := Record.all_in(self.scene)):
@@ -66,7 +71,7 @@ class Cases:
         if record:
             review = self._review(record, folder)
         else:
-            review = folder and review_in(folder, analysis.fingerprint)
+            review = review_in(folder, analysis.fingerprint) if folder else None
             record = Record.create(node, analysis.fingerprint)
         record.volume_node, record.folder = node, folder or record.folder
         opened = self._opened(record, analysis, review)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from statistics import NormalDist
-
 import numpy as np
 from scipy.spatial import KDTree
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from ..analysis import Analysis
+from ..morphometry.fit import outlier_limit
 from ..morphometry.residuals import Residuals
 from ..parameters import Sensitivity
 from ..vessels.segment import Histogram
@@ -72,7 +71,7 @@ def _histogram_series(histogram: Histogram) -> dict[str, Series]:
 
 
 def _regression_series(residuals: Residuals, sensitivity: Sensitivity) -> dict[str, Series]:
-    outlying = residuals.departure > NormalDist().inv_cdf(0.5 + sensitivity.e_out / 200)
+    outlying = residuals.departure > outlier_limit(sensitivity.e_out)
     series = {}
     for name, rows, colour in (("Vessel voxels", ~outlying, _GREY), ("Beyond E_out", outlying, _RED)):
         chosen = np.flatnonzero(rows)[:: rows.sum() // MOST_POINTS + 1]

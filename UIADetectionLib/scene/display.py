@@ -49,6 +49,7 @@ class Display:
         current.draw_anatomy()
         views.window_for_arteries(node, *window(current.case.analysis, volume))
         self.arrange(layouts.DIAGNOSTICS if self.layout == layouts.DIAGNOSTICS else layouts.REVIEW)
+        views.align_slices(self.scene, node)
         self.select(next((finding.id for finding in (*current.case.pending, *current.case.findings)), None))
 
     def clear(self) -> None:
@@ -154,8 +155,11 @@ class Display:
             self.current.case.set_calliper(finding.id, key, ends)
 
     def _set_neck(self, centre: Array, normal: Array) -> None:
-        if self.current and self.selected:
-            self.current.case.set_neck(self.selected.id, centre, normal)
+        finding = self.selected
+        neck = finding and finding.sac and finding.sac.neck
+        unmoved = neck and np.allclose([centre, normal], [neck.centre, neck.normal], atol=1e-3)
+        if self.current and finding and not unmoved:
+            self.current.case.set_neck(finding.id, centre, normal)
 
     def _add(self, point: Array) -> None:
         self.markups.end_click()

@@ -81,10 +81,6 @@ class Exports:
         results.write_results(folder, self._volume, self._case.analysis, {}, source=source)
         return folder
 
-    def update_folder_report(self) -> None:
-        if folder := self._current.record.folder:
-            results.write_report(folder, self._case, self._volume)
-
     def _dicom_files(self) -> list[Path]:
         """Where the DICOM module or Add Data took the volume from."""
         storage = self._node.GetStorageNode()

@@ -62,8 +62,9 @@ class Worklist:
         self.row = 0
         self._loaded: Record | None = None
 
-    def open_first_unsigned(self) -> None:
-        self.open(next((row for row, status in enumerate(self.statuses) if status in ("unread", "in progress")), 0))
+    @property
+    def first_unsigned(self) -> int:
+        return next((row for row, status in enumerate(self.statuses) if status in ("unread", "in progress")), 0)
 
     def open(self, row: int) -> None:
         self.update_status()

@@ -11,13 +11,16 @@ import numpy as np
 from ..cli.options import arguments_for
 from ..errors import InputError
 from ..files.reading import Identity
+from ..files.report.drawing import window
 from ..files.results import Source, write_results
 from ..files.review_file import write_review
 from ..follow_up.comparison_file import read_comparison
 from ..follow_up.opening import STAGES
+from ..follow_up.registration import moved
 from ..follow_up.visit import check_headers
 from ..review.case import Case
-from . import layouts
+from ..volume import Array, Volume
+from . import layouts, views
 from .child import write_scan
 from .identity import identity_of
 from .nodes import Node
@@ -74,7 +77,9 @@ class FollowUp:
             content = read_comparison(folder / "out.json")
             others = [warning for warning in content["warnings"] if warning not in headerless]
             self._result = Result(case, outlines, content["pairs"], [*warnings, *others])
-            workspace.display.earlier = earlier, np.linalg.inv(content["earlier_to_later_lps"])
+            to_earlier = np.linalg.inv(content["earlier_to_later_lps"])
+            self._match_window(earlier, later, case, to_earlier)
+            workspace.display.earlier = earlier, to_earlier
             workspace.display.arrange(layouts.FOLLOW_UP)
 
         workspace.start((later, earlier), STAGES, prepare, end)
@@ -85,6 +90,13 @@ class FollowUp:
             self._workspace.display.arrange(layouts.FOLLOW_UP)
             self._workspace.display.select(later["id"], np.array(later["position_lps_mm"]))
 
+    def _match_window(self, earlier: Node, later: Node, case: Case, to_earlier: Array) -> None:
+        """A sac looks larger in a brighter window."""
+        points, volumes = case.analysis.tree.points, self._workspace.cases.volumes
+        before, now = _blood(volumes.of(earlier), moved(points, to_earlier)), _blood(volumes.of(later), points)
+        if now > 0 and before > 0:
+            views.window_for_arteries(earlier, *np.multiply(window(case.analysis, volumes.of(later)), before / now))
+
     def _written(self, folder: Path, node: Node) -> Path:
         folder.mkdir()
         volume = self._workspace.cases.volumes.of(node)
@@ -94,6 +106,11 @@ class FollowUp:
         write_results(folder, volume, opened.case.analysis, {}, source=Source(scan), analysis_only=True)
         write_review(folder, opened.case.review)
         return folder
+
+
+def _blood(volume: Volume, points: Array) -> float:
+    index = np.rint(volume.grid.to_index(points)).astype(int).clip(0, np.array(volume.grid.shape) - 1)
+    return float(np.quantile(volume.voxels[tuple(index.T)], 0.9))
 
 
 def _outlines(case: Case) -> list[object]:

@@ -11,7 +11,7 @@ from ..findings import Finding
 from ..review.case import Case
 from ..volume import Array
 from .geometry import ras_points, to_lps, to_ras
-from .layouts import ANATOMY_VIEWS, MIP_VIEW, SLAB_VIEW, SURFACE_VIEW
+from .layouts import MIP_VIEW, SLAB_VIEW, SURFACE_VIEW
 from .nodes import Node, Scratch, fractions, in_scene, modifying, remove_node
 
 SIGHTS, NECK_PLANE, CLICK = "UIADetection findings", "Neck plane", "Missed aneurysm"
@@ -63,7 +63,7 @@ class Markups:
         neck = finding.sac and finding.sac.neck
         size = 3 + float(np.ptp(finding.outline.points, axis=0).max())
         with modifying(self._scratch.node(NECK_PLANE, "vtkMRMLMarkupsPlaneNode", self._prepare_plane)) as node:
-            node.SetControlPointPositionsWorld(ras_points(neck.centre if neck else finding.position))
+            node.SetOriginWorld(to_ras(neck.centre if neck else finding.position))
             node.SetNormalWorld(to_ras(neck.normal if neck else (0.0, 0.0, 1.0)))
             node.SetSize(size, size)
         node.SetDisplayVisibility(True)
@@ -125,12 +125,16 @@ class Markups:
         node.AddObserver(node.PointEndInteractionEvent, report)
 
     def _prepare_plane(self, node: Node) -> None:
-        display = _prepare_markup(node, ANATOMY_VIEWS, CALLIPERS["neck_max_mm"][1])
+        display = _prepare_markup(node, (SLAB_VIEW, SURFACE_VIEW), CALLIPERS["neck_max_mm"][1])
         display.SetPropertiesLabelVisibility(False)
         display.SetHandlesInteractive(True)
         display.SetTranslationHandleVisibility(True)
         display.SetRotationHandleVisibility(True)
         display.SetScaleHandleVisibility(False)
+        # Along the normal and about the other two axes: all that changes a plane.
+        display.SetTranslationHandleComponentVisibility(False, False, True, False)
+        display.SetRotationHandleComponentVisibility(True, True, False, False)
+        display.SetNormalVisibility(False)
         display.SetSnapMode(display.SnapModeUnconstrained)
         node.SetPlaneType(node.PlaneTypePointNormal)
         node.SetSizeMode(node.SizeModeAbsolute)
@@ -142,12 +146,12 @@ class Markups:
 
 def _prepare_sights(node: Node) -> None:
     display = _prepare_markup(node, (MIP_VIEW,), fractions(COLOURS["candidate"]))
-    display.SetColor(fractions(COLOURS["low_confidence"]))
+    display.SetColor(1, 1, 1)
     display.SetGlyphType(display.CrossDot2D)
     display.SetAmbient(1)
     display.SetDiffuse(0)
     display.SetUseGlyphScale(False)
-    display.SetGlyphSize(14)
+    display.SetGlyphSize(18)
     display.SetTextScale(3.5)
     node.SetLocked(True)
 

@@ -28,9 +28,9 @@ def projected_voxels(volume: Volume, analysis: Analysis) -> tuple[Array, Grid]:
     """Brightness from 0 to 100 inside the scalp, and from `ANALYSED` up in the arteries."""
     band, fill = analysis.arteries.band, analysis.arteries.fill
     inside = volume.voxels.take(band.flat).astype(np.float32)
-    content, is_ct = content_of(volume), analysis.modality == "cta"
+    content, modality = content_of(volume), analysis.modality or volume.modality or "mra"
     levels = levels_of(sampled(content.voxels), content.grid)
-    head = survey_head(content, levels, is_ct)
+    head = survey_head(content, levels, modality)
     blood = float(np.quantile(inside[fill >= WALL], 0.97))
     floor = min(levels.tissue + 2 * levels.spread, (3 * levels.tissue + blood) / 4)
     span = max(blood - floor, 1e-6)
@@ -41,7 +41,7 @@ def projected_voxels(volume: Volume, analysis: Analysis) -> tuple[Array, Grid]:
     shown = np.zeros(volume.grid.shape, np.uint8)
     for row, (source, target) in enumerate(zip(content.voxels, shown[content.box], strict=True)):
         plane = (source - np.float32(floor)) * np.float32(100 / span)
-        if is_ct:
+        if modality == "cta":
             plane[plane > 100 * BONE_OVER_BLOOD] = 0
         np.multiply(plane.clip(0, 100, out=plane).astype(np.uint8), under_scalp[row // head.step[0]], out=target)
     # Blended by how full of blood each voxel is, which keeps the walls smooth.

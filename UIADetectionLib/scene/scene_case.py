@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from ..analysis import Analysis
 from ..files.analysis_file import analysis_to_bytes
-from ..files.results import read_source, write_results
+from ..files.results import read_source, write_report, write_results
 from ..files.review_file import write_review
 from ..review.case import Case
 from ..volume import Volume
@@ -24,6 +24,7 @@ class SceneCase:
         self._watching, self._watched, self._drawing = Observers(), None, False
         self.save_error: str | None = None
         """Why the folder's review.json is behind the scene."""
+        self._reported = case.sign_off
         self._stored: Analysis | None = case.analysis
         self._drawn: Analysis | None = case.analysis
         self._outlines: WeakKeyDictionary[VoxelSet, VoxelSet] = WeakKeyDictionary()
@@ -75,6 +76,12 @@ class SceneCase:
         """After a new detection, so that the folder's results are those that its review was made on."""
         if folder := self.record.folder:
             write_results(folder, volume, self.case.analysis, {}, source=read_source(folder))
+
+    def report_sign_off(self, volume: Volume) -> None:
+        """The folder's report says whether the case is signed, so it is written again when that changes."""
+        if self._reported != self.case.sign_off and (folder := self.record.folder):
+            self._reported = self.case.sign_off
+            write_report(folder, self.case, volume)
 
     def draw_anatomy(self) -> None:
         """What changes only with a detection. Nodes that the user deleted come back."""

@@ -18,6 +18,7 @@ SUPERIOR, POSTERIOR = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
 SLICE_WIDTH_MM = 60.0
 CLOSE_UP_MM = 32.0
 OVERVIEW_SLAB_MM = 20.0
+SLAB_STEP_MM = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +73,12 @@ def around(point: Array) -> Pose:
 def whole(points: Array) -> Pose:
     """From the front."""
     low, high = points.min(axis=0), points.max(axis=0)
-    return Pose((low + high) / 2, SUPERIOR, POSTERIOR, 1.08 * float((high - low).max()), OVERVIEW_SLAB_MM)
+    return Pose((low + high) / 2, SUPERIOR, POSTERIOR, 1.18 * float((high - low).max()), OVERVIEW_SLAB_MM)
 
 
 def show_volume(scene: Scene, node: Node, names: tuple[str, ...] = (*layouts.ORTHOGONAL, layouts.SLAB)) -> None:
-    for name in names:
-        if composite := scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode"):
-            composite.SetBackgroundVolumeID(node and node.GetID())
+    for composite in slice_composites(scene, names):
+        composite.SetBackgroundVolumeID(node and node.GetID())
 
 
 def window_for_arteries(node: Node, black: float, white: float) -> None:
@@ -90,18 +90,32 @@ def window_for_arteries(node: Node, black: float, white: float) -> None:
             display.SetWindowLevelMinMax(black, white)
 
 
-def volume_in_view(scene: Scene) -> Node | None:
-    composite = scene.GetSingletonNode("Red", "vtkMRMLSliceCompositeNode")
-    return composite and composite.GetNodeReference("backgroundVolume")
+def volumes_in_view(scene: Scene) -> list[Node]:
+    """The backgrounds of the views that findings are drawn in."""
+    backgrounds = (composite.GetNodeReference("backgroundVolume") for composite in slice_composites(scene))
+    return list(dict.fromkeys(filter(None, backgrounds)))
+
+
+def slice_composites(scene: Scene, names: tuple[str, ...] = (*layouts.ORTHOGONAL, layouts.SLAB)) -> list[Node]:
+    return list(filter(None, (scene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode") for name in names)))
+
+
+def align_slices(scene: Scene, node: Node) -> None:
+    """With the scan's own axes, so that the source slices show as they were acquired."""
+    for name, orientation in layouts.ORTHOGONAL.items():
+        if view := scene.GetSingletonNode(name, "vtkMRMLSliceNode"):
+            with modifying(view):
+                view.SetOrientation(orientation)
+                view.RotateToVolumePlane(node)
 
 
 def centre_slices(scene: Scene, point: Array, grid: Grid, width_mm: float = SLICE_WIDTH_MM) -> None:
-    """On the voxel nearest a point, so that the source slices show as they were acquired."""
+    """On the voxel nearest a point, and not between two slices."""
     centre = to_ras(grid.to_lps(np.rint(grid.to_index(point))))
     for name in layouts.ORTHOGONAL:
         if view := scene.GetSingletonNode(name, "vtkMRMLSliceNode"):
             with modifying(view):
-                _zoom(view, width_mm)
+                _zoom(view, width_mm, view.GetFieldOfView()[2])
                 view.JumpSliceByCentering(*centre)
 
 
@@ -114,9 +128,12 @@ def point_slab(scene: Scene, pose: Pose, name: str = layouts.SLAB) -> None:
             view.SetSlabReconstructionEnabled(True)
             view.SetSlabReconstructionType(view.GetSlabReconstructionTypeFromString("Max"))
             view.SetSlabReconstructionThickness(pose.depth_mm)
-            view.SetSlabReconstructionOversamplingFactor(1)
+            # Slicer's slab is as thick as it says only if the view's depth, spacing and oversampling are all alike.
+            view.SetSliceSpacingModeToPrescribed()
+            view.SetPrescribedSliceSpacing(1, 1, SLAB_STEP_MM)
+            view.SetSlabReconstructionOversamplingFactor(SLAB_STEP_MM)
             _mark_orientation(view)
-            _zoom(view, pose.width_mm)
+            _zoom(view, pose.width_mm, SLAB_STEP_MM)
             view.UpdateMatrices()
 
 
@@ -138,8 +155,14 @@ def point_camera(scene: Scene, name: str, pose: Pose) -> None:
         camera.SetFocalPoint(to_ras(pose.centre))
         camera.SetPosition(to_ras(pose.centre - 400 * pose.forward))
         camera.SetViewUp(to_ras(pose.up))
-        camera.SetParallelScale(pose.width_mm / 2)
+        camera.SetParallelScale(pose.width_mm / 2 * _tallness(scene))
     node.ResetClippingRange()
+
+
+def _tallness(scene: Scene) -> float:
+    """MRML does not know a 3D view's shape, but every layout here gives it the shape of a slice view."""
+    view = scene.GetSingletonNode("Red", "vtkMRMLSliceNode")
+    return max(1.0, view.GetDimensions()[1] / view.GetDimensions()[0]) if view else 1.0
 
 
 def _mark_orientation(view: Node) -> None:
@@ -147,8 +170,8 @@ def _mark_orientation(view: Node) -> None:
     view.SetOrientationMarkerSize(view.OrientationMarkerSizeMedium)
 
 
-def _zoom(view: Node, width_mm: float) -> None:
+def _zoom(view: Node, width_mm: float, depth_mm: float) -> None:
     """So that the shorter side of the view spans `width_mm`."""
     pixels = np.array(view.GetDimensions()[:2])
     view.SetXYZOrigin(0, 0, 0)
-    view.SetFieldOfView(*(width_mm * pixels / pixels.min()), view.GetFieldOfView()[2])
+    view.SetFieldOfView(*(width_mm * pixels / pixels.min()), depth_mm)

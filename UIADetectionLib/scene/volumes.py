@@ -101,7 +101,7 @@ class Volumes:
 
 def add_volume(scene: Scene, volume: Volume, name: str, kind: str = "vtkMRMLScalarVolumeNode") -> Node:
     """A new node, with the voxels in the order of their source."""
-    node = scene.AddNewNodeByClass(kind, scene.GetUniqueNameByString(name))
+    node = scene.AddNewNodeByClass(kind, scene.GetUniqueNameByString(name) if scene.GetFirstNodeByName(name) else name)
     set_voxels(node, *reordered(volume.voxels, volume.grid, volume.source_grid))
     node.CreateDefaultDisplayNodes()
     return node

@@ -183,15 +183,13 @@ class Workspace:
     def changed(self) -> None:
         self.display.redraw()
         self._notify()
-
-    def close(self) -> None:
-        self._forget()
-        self._watching.clear()
+        if self.current and self.volume_node:
+            self.current.report_sign_off(self.cases.volumes.of(self.volume_node))
 
     def _show(self, node: Node) -> None:
         views.show_volume(self.scene, node, tuple(layouts.ORTHOGONAL))
         for event in (node.TransformModifiedEvent, node.ImageDataModifiedEvent):
-            self._watching_case.add(node, event, lambda: self.host.later(self._check_volume))
+            self._watching_case.add(node, event, lambda: self.attempt_later(self._check_volume))
         if not self.cases.record_of(node):
             return
         self.host.ensure_packages()
@@ -212,7 +210,7 @@ class Workspace:
     def _forget(self) -> None:
         self.cancel()
         self.problem, self.failures = None, {}
-        self.cases.volumes.clear()
+        self.cases.close()
         self.show(None)
 
     def _check_nodes(self) -> None:
@@ -220,8 +218,6 @@ class Workspace:
             return
         if not all(opened.record.has_analysis for opened in self.cases.opened()):
             self.host.later(self._restore_analyses)
-        if self.run and not all(map(in_scene, self.run.nodes)):
-            self.cancel()
         if self.volume_node and not in_scene(self.volume_node):
             self.cases.volumes.clear()
             self.show(None)
@@ -230,6 +226,8 @@ class Workspace:
         elif self.display.earlier and not in_scene(self.display.earlier[0]):
             self.display.earlier = None
             self.attempt_later(lambda: self.display.arrange(layouts.REVIEW))
+        if self.run and not all(map(in_scene, self.run.nodes)):
+            self.cancel()
 
     def _check_volume(self) -> None:
         if self.volume_node and (self.current or self.unavailable):
@@ -239,5 +237,5 @@ class Workspace:
 
     def _after_import(self) -> None:
         """An imported scene brings its own overlays and background, which must not mix with the case in view."""
-        analysed = [record.volume_node for record in Record.all_in(self.scene) if record.volume_node]
-        self.show(views.volume_in_view(self.scene) or next(iter(analysed), self.volume_node))
+        analysed = (record.volume_node for record in Record.all_in(self.scene))
+        self.show(next(filter(None, [*views.volumes_in_view(self.scene), *analysed]), self.volume_node))

@@ -1,0 +1,1 @@
+slicerMacroBuildScriptedModule(NAME UIADetection SCRIPTS UIADetection.py WITH_GENERIC_TESTS)
