@@ -1,5 +1,6 @@
 """A real MRML scene with the logic that the desktop application attaches to it."""
 
+import atexit
 import tempfile
 
 import slicer
@@ -44,3 +45,5 @@ class Core:
         resolve = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy
         for event in (self.scene.EndCloseEvent, self.scene.EndImportEvent):
             self.scene.AddObserver(event, lambda scene, _: resolve(scene))
+        # A scene that is being destroyed closes itself, and its observers would crash on it.
+        atexit.register(self.scene.RemoveObservers, self.scene.EndCloseEvent)
