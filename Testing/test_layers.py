@@ -7,7 +7,7 @@ import pytest
 
 LIBRARY = Path(__file__).parent.parent / "UIADetectionLib"
 LAYERS = [
-    "__init__ errors resources volume voxel_set findings parameters itk_images",
+    "__init__ cores errors resources volume voxel_set findings parameters itk_images",
     "simulation vessels",
     "morphometry network anatomy",
     "sacs",

@@ -166,7 +166,7 @@ def test_labels_are_what_evaluate_and_train_read(tmp_path):
 
     truth = read_truth(tmp_path).cases
     assert truth.keys() == {"sub-7_ses-1", "_=normal"} and not truth["_=normal"].lesions
-    assert {scan.name for scan in labelled_scans(tmp_path, is_mask=False)} == truth.keys()
+    assert [scan.name for scan in labelled_scans(tmp_path, is_mask=False)] == ["_=normal"]  # The other is uncertain.
     (lesion,), (ignored,) = truth["sub-7_ses-1"].lesions, truth["sub-7_ses-1"].ignored
     assert np.allclose([lesion.voxels.centre, ignored.centre], [MCA, ICA], atol=1)
     assert lesion.radius_mm == pytest.approx(3.5, abs=0.8) and truth["sub-7_ses-1"].patient == "sub-7"

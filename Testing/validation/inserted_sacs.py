@@ -51,13 +51,14 @@ def sites(analysis):
 
 
 def transplant(volume, analysis, weights, donor, diameter, random):
-    """A crop with one sac and its label, or None where the sac would lie mostly inside arteries."""
+    """A crop with one sac and its label, or None where the sac would lie partly inside arteries."""
     row = random.choice(len(weights), p=weights / weights.sum())
     axis_point, radius = analysis.tree.points[row], analysis.tree.radii[row]
     turn = Rotation.random(rng=random)
-    neck = axis_point + turn.apply([0, 0, 0.8 * radius])
+    ray = axis_point + turn.apply([0, 0, 1]) * np.arange(0, 1.5 * radius, 0.1)[:, None]
+    neck = ray[analysis.arteries.mask.holds(ray).argmin()]
     points = neck + turn.apply(donor * diameter)
-    if analysis.arteries.mask.holds(points).mean() > 0.15:
+    if analysis.arteries.mask.holds(points).mean() > 0.1:
         return None
 
     corner = neck + random.uniform(-1, 1, 3) * (12, 12, 6) - (np.multiply(CROP_SHAPE, CROP_SPACING) / 2)[::-1]

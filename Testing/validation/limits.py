@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 
+from Testing.benchmark.scans import write_resampled
 from Testing.segmentation.simulated import simulated_cta
 from UIADetectionLib.files.reading import read_scan
 from UIADetectionLib.itk_images import to_image
@@ -30,7 +31,6 @@ SCANS = {
     "noise-mask": ((130, 440, 440), ["--vessel-mask"]),
     "filled-mask": ((130, 440, 440), ["--vessel-mask"]),
 }
-NOISE = 20
 
 
 def simulated_head(data, name):
@@ -41,20 +41,14 @@ def simulated_head(data, name):
 
 
 def write_scan(data, path, name, shape):
-    random, grid = np.random.default_rng(0), Grid.aligned(shape, 0.4)
     if name == "filled-mask":
         voxels = np.ones(shape, np.uint8)
     elif name.startswith("noise"):
-        voxels = random.integers(0, 2 if name.endswith("mask") else 1000, shape, np.int16)
+        voxels = np.random.default_rng(0).integers(0, 2 if name.endswith("mask") else 1000, shape, np.int16)
     else:
-        head = simulated_head(data, name)
-        grid = head.grid.respaced(head.grid.spacing * head.grid.shape / shape)
-        axes = {"outputOrigin": grid.affine[:3, 3].tolist(), "outputSpacing": grid.spacing[::-1].tolist()}
-        voxels = sitk.GetArrayFromImage(sitk.Resample(to_image(head.voxels, head.grid), shape[::-1], **axes))
-        for plane in voxels:
-            noisy = plane + NOISE * random.standard_normal(plane.shape, np.float32)
-            plane[:] = noisy if name.endswith("cta") else np.abs(noisy)
-    sitk.WriteImage(to_image(voxels, grid), path, compressionLevel=1)
+        write_resampled(simulated_head(data, name), shape, path, signed=name.endswith("cta"))
+        return
+    sitk.WriteImage(to_image(voxels, Grid.aligned(shape, 0.4)), path, compressionLevel=1)
 
 
 def measure(data, folder, name):

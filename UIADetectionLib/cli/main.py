@@ -1,6 +1,7 @@
 """Picks the subcommand and imports only that one, since imports are much of a short run."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -21,6 +22,8 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # The matrices here are small, and idle BLAS threads spin on the cores that the network needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(prog="uiadetect", epilog=RESEARCH_NOTICE)
     parser.add_argument("--version", action="version", version=__version__)

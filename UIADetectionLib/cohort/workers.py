@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import multiprocessing
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import wait
 
+from ..cores import available_threads
 from .job import CRASHED, Job, Outcome, fail, run_job
 from .worker_process import serve
 
@@ -71,10 +71,3 @@ def run_in_workers(jobs: list[Job], count: int, time_limit: float, task: Task = 
     finally:
         for worker in busy:
             worker.stop()
-
-
-def available_threads() -> int:
-    """The cores that this process may use, or fewer if OMP_NUM_THREADS says so."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(limit)) if limit.isdecimal() else cores

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 from scipy.special import expit
 
+from ..cores import available_threads
 from ..findings import Mark
 from ..vessels.tree import Tree
 from ..volume import Array, Grid
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
 
 _SWEEP_CORE, _SWEEP_MARGIN = 128, 14
 _WEAKEST_SUSPECT = -3.0
-_MOST_SUSPECTS = 16
+_MOST_SUSPECTS = 14
+_MOST_THREADS = 4
 _SUSPECT_SPACING_MM = 4.0
 _FURTHEST_FROM_WALL_MM = 4.0
 _CLOSE_TILE, _WIDE_TILE = 48, 80
@@ -40,24 +43,28 @@ def find_marks(scan: NetworkInput, tree: Tree, model: Model) -> tuple[Mark, ...]
     """Every place that the model thinks worth a score, best first."""
     lattice = scan.grid.respaced(VOXEL_MM)
     marks: list[Mark] = []
-    for point in _suspects(scan, lattice, tree, model):
-        if not any(mark.voxels.holds(point) for mark in marks) and (mark := _examine(scan, lattice, point, model)):
-            marks.append(mark)
+    with ThreadPoolExecutor(min(available_threads(), _MOST_THREADS)) as pool:
+        tiles = tiles_along(lattice, tree.points, _SWEEP_CORE, _SWEEP_MARGIN, SCOUT_POOLING)
+        suspects = list(_suspects(scan, tree, pool.map(lambda tile: _peaks(scan, tile, model), tiles)))
+        looks = [pool.submit(_examine, scan, lattice, point, model) for point in suspects]
+        # Taken in order, so that the number of threads cannot change the result.
+        for row, look in enumerate(looks):
+            if not any(mark.voxels.holds(suspects[row]) for mark in marks) and (mark := look.result()):
+                marks.append(mark)
+                for later in np.flatnonzero(mark.voxels.holds(suspects)):
+                    looks[later].cancel()
     marks.sort(key=lambda mark: -mark.score)
     return tuple(mark for row, mark in enumerate(marks) if not any(mark.voxels.overlaps(m.voxels) for m in marks[:row]))
 
 
-def _suspects(scan: NetworkInput, lattice: Grid, tree: Tree, model: Model) -> Iterator[Array]:
-    peaks = [
-        _peaks(scan, tile, model)
-        for tile in tiles_along(lattice, tree.points, _SWEEP_CORE, _SWEEP_MARGIN, SCOUT_POOLING)
-    ]
+def _suspects(scan: NetworkInput, tree: Tree, peaks: Iterable[tuple[Array, Array]]) -> Iterator[Array]:
     points, logits = (np.concatenate(part) for part in zip(*peaks, strict=True))
     distance, nearest = KDTree(tree.points).query(points)
+    gap = distance - tree.radii[nearest]
+    near = gap <= _FURTHEST_FROM_WALL_MM
     # The centre of a large sac is far from any centreline, but it is blood.
-    in_blood = np.array([scan.crop(scan.grid.box_around(point, 0)).max(initial=0) > 0.5 for point in points], bool)
-    reach = _FURTHEST_FROM_WALL_MM * np.where(in_blood, 2, 1)
-    near = distance - tree.radii[nearest] <= reach
+    for row in np.flatnonzero(~near & (gap <= 2 * _FURTHEST_FROM_WALL_MM)):
+        near[row] = scan.crop(scan.grid.box_around(points[row], 0)).max(initial=0) > 0.5
     points = points[near][np.argsort(-logits[near], kind="stable")]
     for _ in range(_MOST_SUSPECTS):
         if len(points):

@@ -1,6 +1,5 @@
 """A trained model in onnxruntime."""
 
-import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,8 +21,7 @@ class Model:
     def __init__(self, weights: bytes) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.intra_op_num_threads = 1  # Whole tiles share out among threads far better than their layers do.
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..volume import Array, Box, Grid
 from .model_format import TILE_MULTIPLE
@@ -35,14 +36,17 @@ class Tile:
         margin = 2 * steps + 1
         box = scan.grid.box(first - margin, first + steps * self.shape + margin)
         values = scan.crop(box)
+        if not values.size:
+            return np.zeros(self.shape // pooling, np.float32)
         for axis, part in enumerate(box):
             wanted = first[axis] + steps[axis] * np.arange(-1, self.shape[axis] + 1)
             weights = _interpolation(wanted, np.arange(part.start, part.stop), steps[axis])
             before, here, after = _MASK_SMOOTHING if scan.is_mask else (0, 1, 0)
             weights = before * weights[:-2] + here * weights[1:-1] + after * weights[2:]
             weights = weights.reshape(len(weights) // pooling, pooling, -1).mean(axis=1, dtype=np.float32)
-            # Contracting the first axis and appending the result turns the axes once; three turns restore them.
-            values = np.tensordot(values, weights, (0, 1))
+            # Sparse, to keep BLAS's threads asleep. Each pass turns the axes once; three turns restore them.
+            contracted = csr_array(weights) @ values.reshape(len(values), -1)
+            values = contracted.T.reshape(*values.shape[1:], -1)
         return values
 
 
