@@ -5,11 +5,12 @@ import shutil
 import numpy as np
 import pytest
 import slicer
+from vtkmodules.vtkCommonTransforms import vtkThinPlateSplineTransform
 
-from Testing.panel.reader import numbers, results_folder, scan
-from UIADetectionLib.files.results import read_case, read_status, save_as_made, write_failure
+from Testing.panel.reader import numbers, phantom, results_folder, scan
+from UIADetectionLib.files.results import read_case, read_source, read_status, save_as_made, write_failure
 from UIADetectionLib.scene import views
-from UIADetectionLib.scene.geometry import to_lps
+from UIADetectionLib.scene.geometry import ras_points, to_lps
 from UIADetectionLib.scene.nodes import nodes_of, remove_node
 from UIADetectionLib.scene.record import Record
 from UIADetectionLib.scene.volumes import add_volume
@@ -81,7 +82,9 @@ def test_findings_never_lie_over_another_scan(reader, module):
     reader.desktop.settle()
     assert not shown(reader)
     reader.desktop.select_module("UIADetection")
-    assert reader.panel.header.patient.text.startswith("other") and not reader.case
+    (in_view,) = views.volumes_in_view(reader.scene)
+    assert reader.panel.header.patient.text.startswith(in_view.GetName())
+    assert bool(shown(reader)) == (in_view is not other)
 
 
 def test_findings_are_hidden_while_the_volume_is_moved(reader):
@@ -95,6 +98,19 @@ def test_findings_are_hidden_while_the_volume_is_moved(reader):
     node.SetAndObserveTransformNodeID(None)
     reader.desktop.settle()
     assert reader.rows[0][4] == "accepted"
+
+
+def test_a_warped_volume_is_analysed_where_it_is_seen(reader):
+    node, parent = reader.load(scan()), reader.scene.AddNewNodeByClass("vtkMRMLTransformNode")
+    corners, warp = 200 * np.indices((2, 2, 2)).reshape(3, -1).T - 100.0, vtkThinPlateSplineTransform()
+    warp.SetBasisToR()
+    warp.SetSourceLandmarks(ras_points(corners + (20, 0, 0)))
+    warp.SetTargetLandmarks(ras_points(corners))
+    parent.SetAndObserveTransformFromParent(warp)
+    node.SetAndObserveTransformNodeID(parent.GetID())
+    reader.detect()
+    assert reader.workspace.volume_node.GetName() == "scan resampled"
+    assert all(reader.id_at(each.centre + (20, 0, 0)) for each in phantom().aneurysms)
 
 
 def test_deleted_nodes_come_back_and_lose_nothing(reader, tmp_path):
@@ -147,6 +163,16 @@ def test_a_worklist_saves_each_review_and_holds_one_scan_at_a_time(reader, tmp_p
     assert "Signed off" in reader.status
     reader.desktop.type("u")
     assert "Dr Test" not in (first / "report.html").read_text("utf-8")
+
+
+def test_detecting_again_brings_the_folder_up_to_date_and_keeps_its_review(reader, tmp_path):
+    reader.open_results(folder := results_folder(tmp_path / "case"))
+    reader.desktop.type("a")
+    reader.panel.advanced.fields["method"].value = "morphometry"
+    reader.detect()
+    stored = read_case(folder)
+    assert stored.analysis.parameters.detection.method == "morphometry" and numbers(stored) == numbers(reader.case)
+    assert read_source(folder).path == tmp_path / "case.nrrd"
 
 
 def test_a_review_that_cannot_be_saved_says_so_and_stays_in_the_scene(reader, tmp_path):

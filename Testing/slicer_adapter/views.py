@@ -79,6 +79,7 @@ class _SliceView(_View):
 
     def resize(self, width, height):
         super().resize(width, height)
+        self.logic.GetLowestVolumeSliceSpacing()  # The desktop's slice controller keeps this cached value fresh.
         self.logic.ResizeSliceNode(width, height)
 
     def picture(self):

@@ -100,10 +100,11 @@ class Workspace:
             if failure:
                 log_details(folder)
                 return
-            self.cases.attach(node, detection.analysis(folder)).rewrite_folder(volume)
+            attached = self.cases.attach(node, detection.analysis(folder))
             del self.failures[node]
             if node is self.volume_node:
                 self.show(node)
+            attached.rewrite_folder(volume)
 
         self.start((node,), STAGES, detection.prepare, end)
 
