@@ -10,7 +10,7 @@ from Testing.inputs.scans import FORMATS, restacked, save
 from UIADetectionLib.files.reading import read_scan
 from UIADetectionLib.pipeline import analyse
 from UIADetectionLib.simulation.phantom import head_phantom
-from UIADetectionLib.volume import Volume
+from UIADetectionLib.volume import Grid
 
 
 def candidates(volume):
@@ -66,10 +66,20 @@ def test_stray_voxels(tmp_path, head, expected, fault):
     assert_same_candidates(save(tmp_path / "scan.nrrd", voxels, head.grid), expected)
 
 
+def save_padded(path, volume, padding):
+    widths = np.array([(3, 8), (11, 6), (7, 20)])
+    affine = volume.grid.affine.copy()
+    affine[:3, 3] = volume.grid.to_lps(-widths[:, 0])
+    voxels = np.pad(volume.voxels.astype(np.float32), widths, constant_values=padding)
+    return save(path, voxels, Grid(voxels.shape, affine))
+
+
 @pytest.mark.parametrize("padding", [0, -2000, 32767, np.nan])
 def test_padding(tmp_path, head, expected, padding):
-    widths = np.array([(3, 8), (11, 6), (7, 20)])
-    affine = head.grid.affine.copy()
-    affine[:3, 3] = head.grid.to_lps(-widths[:, 0])
-    padded = Volume.standard(np.pad(head.voxels.astype(np.float32), widths, constant_values=padding), affine)
-    assert_same_candidates(save(tmp_path / "scan.mha", padded.voxels, padded.grid), expected)
+    assert_same_candidates(save_padded(tmp_path / "scan.mha", head, padding), expected)
+
+
+@pytest.mark.parametrize("name", ["tof-circle.mha", "cta-circle.mha", "dsa-carotid-aneurysm.nrrd"])
+def test_padding_around_real_scans(tmp_path, data, name):
+    volume = read_scan(data / "scans" / name).volume
+    assert_same_candidates(save_padded(tmp_path / "scan.mha", volume, -3024), candidates(volume))
