@@ -97,7 +97,8 @@ def test_sliders_only_add_when_loosened_and_both_act():
         assert len(found[loose]) >= len(found[tight])
         for mark in found[tight]:
             assert any(np.isin(mark.voxels.flat, wider.voxels.flat).all() for wider in found[loose])
-    assert len(found[50, 2]) > len(found[96, 2]) and len(found[96, 18.8]) > len(found[99.9, 18.8])
+    totals = [sum(len(found[e, v]) for v in v_mins) for e in (50, 96, 99.9)]
+    assert totals[0] > totals[1] > totals[2]
     assert len(found[96, 0.1]) > len(found[96, 18.8]) > len(found[96, 200])
 
 

@@ -24,7 +24,7 @@ class Places:
     of_voxel: Array
     """The place of each vessel voxel, or -1."""
     h: Array
-    """For V_min: half the normal radius of the artery that the place sits on."""
+    """For V_min: a third of the normal radius of the artery that the place sits on."""
     prominence: Array
     """Each place's likeness to a sac, over the scan's bar."""
     beyond_doubt: Array
@@ -43,7 +43,7 @@ def find_places(gauge: ShapeGauge) -> Places:
     likeness = np.array([sac_likeness(shape) for shape in shapes])
     return Places(
         _with_skirts(lumen, fit, rows, label),
-        np.array([gauge.normal.radii[fit.nearest[own]].mean() / 2 for own in members]),
+        np.array([gauge.normal.radii[fit.nearest[own]].mean() / 3 for own in members]),
         likeness / scan_bar(likeness),
         np.array([is_beyond_doubt(shape) for shape in shapes], bool),
     )
