@@ -37,8 +37,8 @@ def panel_timings(scan: Path, method: str | None = None, clock=time.perf_counter
         slider.sliderDown = True
         steps += [timed(slider.setValue, position) for position in range(slider.value - 10, -1, -10)]
         releases.append(timed(slider.setSliderDown, False))
-    reader.click(reader.panel.tuning.reset)
     timings |= {"slider_step": median(steps), "slowest_slider_step": max(steps), "slider_release": max(releases)}
+    reader.click(reader.panel.tuning.reset)
 
     # A healthy scan has nothing to step through or to edit.
     tree = reader.case.analysis.tree

@@ -127,6 +127,7 @@ class Reader:
         assert button.enabled and button.visible, button.text
         button.click()
         self.desktop.settle()
+        self.finish_measuring()
 
     def finish_run(self):
         self.workspace.run.child.wait()
@@ -154,6 +155,11 @@ class Reader:
         for position in positions:
             slider.value = position
         slider.sliderDown = not release
+        self.finish_measuring()
+
+    def finish_measuring(self):
+        while self.workspace.current and self.workspace.current.is_measuring:
+            self.desktop.settle()
 
     def drag(self, view, *points):
         """With the real mouse handling of a slice view, through LPS points."""

@@ -1,8 +1,11 @@
+import time
+
 import numpy as np
 import pytest
 import slicer
 
 from Testing.panel.reader import ON_AN_ARTERY, numbers, phantom
+from UIADetectionLib import measured_marks
 from UIADetectionLib.parameters import SENSITIVITY_PRESETS
 from UIADetectionLib.scene.geometry import to_lps
 
@@ -99,6 +102,20 @@ def test_segments_and_table_follow_a_slider_while_it_is_dragged(reader):
     assert segmentation.GetSegment("A1").GetRepresentation("Binary labelmap").GetMTime() == untouched
     reader.click(reader.panel.tuning.reset)
     assert numbers(reader.case) == before and set(segmentation.GetSegmentIDs()) == set(before)
+
+
+def test_new_findings_are_measured_after_the_release_without_holding_up_the_panel(reader, monkeypatch):
+    def slowly(finding, arteries):
+        time.sleep(0.15)
+        return isolated(finding, arteries)
+
+    isolated = measured_marks._isolated
+    monkeypatch.setattr(measured_marks, "_isolated", slowly)
+    reader.panel.tuning.main.sliders["v_min"].value = 0
+    assert "Measuring" in reader.status and reader.workspace.current.record.read_review().sensitivity.v_min == 0.1
+    reader.finish_measuring()
+    assert "to review" in reader.status and reader.case.finding(reader.id_at(ON_AN_ARTERY)).sac
+    assert len(reader.workspace.current.record.read_analysis().measured.sacs) >= len(reader.rows)
 
 
 def test_a_preset_moves_the_sliders(reader):

@@ -12,7 +12,7 @@ import qt
 from ..parameters import SENSITIVITY_PRESETS, Sensitivity
 from ..parameters.declaration import Declaration
 from ..scene.workspace import Workspace
-from .section import Section, slider, wait_cursor
+from .section import Section, slider
 
 STEPS = 500
 MAIN_SETTINGS = ("e_out", "v_min", "min_confidence", "flat_v_min")
@@ -22,11 +22,11 @@ class Tuning(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Sensitivity", collapsed=False)
         self.presets = {
-            name: self.button(name.capitalize(), _summary(preset), partial(_settle, workspace, preset), toggles=True)
+            name: self.button(name.capitalize(), _summary(preset), partial(workspace.tune, preset), toggles=True)
             for name, preset in SENSITIVITY_PRESETS.items()
         }
         tip = "Back to the settings of the detection."
-        self.reset = self.button("Reset", tip, lambda: _settle(workspace, self.case.analysis.parameters.sensitivity))
+        self.reset = self.button("Reset", tip, lambda: workspace.tune(self.case.analysis.parameters.sensitivity))
         self.row(*self.presets.values(), self.reset)
         self.main = Sliders(workspace, MAIN_SETTINGS)
         self.layout.addWidget(self.main.widget)
@@ -57,7 +57,7 @@ class Sliders(Section):
             self.sliders[name].singleStep, self.sliders[name].pageStep = 5, 25
             self.values[name].minimumWidth = qt.QFontMetrics(self.values[name].font).width("188.8 mm³")
             self.on(self.sliders[name], "valueChanged(int)", partial(self._slide, name))
-            self.on(self.sliders[name], "sliderReleased()", lambda: _settle(workspace, self.case.sensitivity))
+            self.on(self.sliders[name], "sliderReleased()", lambda: workspace.tune(self.case.sensitivity))
             for column, widget in enumerate((qt.QLabel(declared.label), self.sliders[name], self.values[name])):
                 grid.addWidget(widget, row, column)
 
@@ -72,17 +72,12 @@ class Sliders(Section):
                 widget.value = int(np.abs(_scale(declared) - value).argmin())
 
     def _switch(self, name: str) -> None:
-        _settle(self.workspace, replace(self.case.sensitivity, **{name: self.switches[name].checked}))
+        self.workspace.tune(replace(self.case.sensitivity, **{name: self.switches[name].checked}))
 
     def _slide(self, name: str) -> None:
         widget = self.sliders[name]
         value = _value_at(Sensitivity.declarations()[name], widget.value)
         self.workspace.tune(replace(self.case.sensitivity, **{name: value}), dragging=widget.sliderDown)  # type: ignore[arg-type]
-
-
-def _settle(workspace: Workspace, sensitivity: Sensitivity) -> None:
-    with wait_cursor():  # Each new sac is measured now.
-        workspace.tune(sensitivity)
 
 
 def _scale(declared: Declaration) -> np.ndarray:

@@ -13,7 +13,7 @@ from ..analysis import Analysis
 from ..anatomy.curves import Curve, main_curves
 from .geometry import ras_points
 from .layouts import SURFACE_VIEW
-from .nodes import Node, modifying, remove_node
+from .nodes import Node, Scene, modifying, new_node, remove_node
 from .record import Record
 
 COLOUR = (0.55, 0.95, 1.0)
@@ -28,35 +28,44 @@ def draw_centrelines(record: Record, analysis: Analysis) -> None:
     surface.SetPoints(ras_points(tree.points))
     surface.SetLines(lines)
     surface.GetPointData().AddArray(_radii(tree.radii))
-    record.child("tree", "vtkMRMLModelNode", _prepare).SetAndObserveMesh(surface)
+    record.child("tree", "vtkMRMLModelNode", _prepare_model).SetAndObserveMesh(surface)
 
     # Curves are slow to add and remove, so a second detection reuses them.
     for curve, node in zip_longest(main_curves(tree, analysis.names), record.children("curve")):
-        if curve:
-            _draw_curve(node or record.add_child("curve", "vtkMRMLMarkupsCurveNode", _prepare_curve), curve)
-        else:
+        if not curve:
             remove_node(node)
+        elif node:
+            _draw_curve(node, curve)
+        else:
+            record.adopt("curve", _new_curve(record.node.GetScene(), curve))
 
 
-def _prepare(node: Node) -> None:
+def _prepare_model(node: Node) -> None:
     node.CreateDefaultDisplayNodes()
-    with modifying(node.GetDisplayNode()) as display:
-        display.SetVisibility(False)
-        display.AddViewNodeID(SURFACE_VIEW)
-        display.SetColor(COLOUR)
-        display.SetSelectedColor(COLOUR)
-        display.SetLighting(False)
+    _style(node.GetDisplayNode())
 
 
-def _prepare_curve(node: Node) -> None:
-    _prepare(node)
-    with modifying(node), modifying(node.GetDisplayNode()) as display:
-        display.SetPropertiesLabelVisibility(False)
-        display.SetCurveLineSizeMode(display.UseLineDiameter)
-        display.SetLineDiameter(0.3)
-        node.SetLocked(True)
-        node.SetCurveTypeToLinear()
-        node.SetNumberOfPointsPerInterpolatingSegment(1)
+def _style(display: Node) -> None:
+    display.SetVisibility(False)
+    display.AddViewNodeID(SURFACE_VIEW)
+    display.SetColor(COLOUR)
+    display.SetSelectedColor(COLOUR)
+    display.SetLighting(False)
+
+
+def _new_curve(scene: Scene, curve: Curve) -> Node:
+    """Complete before it enters the scene, where a blank one costs four times as much, being set up in every view."""
+    node, display = new_node(scene, "vtkMRMLMarkupsCurveNode", ""), slicer.vtkMRMLMarkupsDisplayNode()
+    _style(display)
+    display.SetPropertiesLabelVisibility(False)
+    display.SetCurveLineSizeMode(display.UseLineDiameter)
+    display.SetLineDiameter(0.3)
+    node.SetLocked(True)
+    node.SetCurveTypeToLinear()
+    node.SetNumberOfPointsPerInterpolatingSegment(1)
+    _draw_curve(node, curve)
+    node.SetAndObserveDisplayNodeID(scene.AddNode(display).GetID())
+    return node
 
 
 def _draw_curve(node: Node, curve: Curve) -> None:

@@ -90,16 +90,17 @@ class Record:
 
     def child(self, role: str, kind: str, prepare: Callable[[Node], None]) -> Node:
         """The one node in a role, which is made if it is missing."""
-        return next(iter(self.children(role)), None) or self.add_child(role, kind, prepare)
+        if not (node := next(iter(self.children(role)), None)):
+            name = f"{self.node.GetName().removesuffix(' review')} {role}"
+            prepare(node := self.adopt(role, new_node(self.node.GetScene(), kind, name)))
+        return node
 
-    def add_child(self, role: str, kind: str, prepare: Callable[[Node], None], beside: Node | None = None) -> Node:
-        """A new node in the case's folder, or in the same folder as `beside`."""
+    def adopt(self, role: str, node: Node) -> Node:
+        """Add a node to the scene, in the case's folder."""
         scene = self.node.GetScene()
-        node = scene.AddNewNodeByClass(kind, f"{self.node.GetName().removesuffix(' review')} {role}")
-        self.node.AddNodeReferenceID(_PREFIX + role, node.GetID())
+        self.node.AddNodeReferenceID(_PREFIX + role, scene.AddNode(node).GetID())
         hierarchy = scene.GetSubjectHierarchyNode()
-        hierarchy.CreateItem(hierarchy.GetItemParent(hierarchy.GetItemByDataNode(beside or self.node)), node)
-        prepare(node)
+        hierarchy.CreateItem(hierarchy.GetItemParent(hierarchy.GetItemByDataNode(self.node)), node)
         return node
 
     def hide(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -17,6 +18,8 @@ from .centrelines import draw_centrelines
 from .nodes import AttemptLater, Node, Observers
 from .record import Record
 
+MEASURING_SPELL_S = 0.1
+
 
 class SceneCase:
     def __init__(self, record: Record, case: Case, attempt_later: AttemptLater) -> None:
@@ -24,6 +27,8 @@ class SceneCase:
         self._watching, self._watched, self._drawing = Observers(), None, False
         self.save_error: str | None = None
         """Why the folder's review.json is behind the scene."""
+        self.is_measuring = False
+        self._sacs_stored = len(case.analysis.measured.sacs)
         self._reported = case.sign_off
         self._stored: Analysis | None = case.analysis
         self._drawn: Analysis | None = case.analysis
@@ -56,9 +61,10 @@ class SceneCase:
 
     def store(self) -> None:
         """Bring the scene's copy up to date."""
-        if self._stored is not self.case.analysis or not self.record.has_analysis:
-            self.record.write_analysis(analysis_to_bytes(self.case.analysis))
-            self._stored = self.case.analysis
+        analysis, sacs = self.case.analysis, len(self.case.analysis.measured.sacs)
+        if self._stored is not analysis or sacs != self._sacs_stored or not self.record.has_analysis:
+            self.record.write_analysis(analysis_to_bytes(analysis))
+            self._stored, self._sacs_stored = analysis, sacs
         self.record.write_review(self.case.review)
 
     def save(self) -> None:
@@ -97,6 +103,18 @@ class SceneCase:
             segments.draw_findings(self.findings_node, self.case, outlines)
         finally:
             self._drawing = False
+
+    def measure_some(self) -> None:
+        """Measure new findings, best first, for about as long as a reader would wait. The last one ends the tuning."""
+        case, deadline = self.case, time.perf_counter() + MEASURING_SPELL_S
+        for finding in case.findings:
+            if finding.sac is None and finding.id not in case.review.annotations:
+                case.analysis.measured.measure(finding, case.analysis.arteries)
+                if time.perf_counter() > deadline:
+                    case.tune(case.sensitivity, dragging=True)
+                    return
+        self.is_measuring = False
+        case.tune(case.sensitivity)
 
     def take_edits(self) -> None:
         """Measure again whatever the user has changed in Segment Editor."""

@@ -22,6 +22,8 @@ def status_of(workspace: Workspace) -> tuple[str, Tone]:
         return workspace.unavailable, "error"
     if not case:
         return "Not analysed yet. Press Detect.", "neutral"
+    if workspace.current and workspace.current.is_measuring:
+        return "Measuring the new findings…", "neutral"
     if case.sign_off:
         return f"Signed off by {case.sign_off.reader}, {case.sign_off.time[:16].replace('T', ' ')}.", "good"
     first_tier = sum(finding.tier == "candidate" for finding in case.findings)

@@ -150,13 +150,14 @@ class Workspace:
             self._notify()
 
     def tune(self, sensitivity: Sensitivity, dragging: bool = False) -> None:
-        """`Case.tune`, with the scene following each step of a drag."""
-        assert self.case
-        self.case.tune(sensitivity, dragging=dragging)
-        if dragging:
-            self.display.redraw(dragging)
-        elif not self.display.selected and self.case.findings:
-            self.display.select(self.case.findings[0].id)
+        """`Case.tune`, with the scene following a drag. A long list is then measured between the reader's actions."""
+        assert self.current
+        self.current.case.tune(sensitivity, dragging=True)
+        self.display.redraw(dragging=True)
+        self.current.is_measuring = not dragging
+        if not dragging:
+            self.current.save()
+            self._measure(self.current)
 
     def attempt(self, action: Callable[[], object]) -> None:
         """Do what the reader asked. A refusal or a fault becomes `problem`, since Slicer swallows exceptions."""
@@ -187,6 +188,16 @@ class Workspace:
         if self.current and self.volume_node:
             self.current.report_sign_off(self.cases.volumes.of(self.volume_node))
 
+    def _measure(self, current: SceneCase) -> None:
+        if current is not self.current or not current.is_measuring:
+            return
+        current.measure_some()
+        if current.is_measuring:
+            self.display.redraw(dragging=True)
+            self.attempt_later(lambda: self._measure(current))
+        elif not self.display.selected and current.case.findings:
+            self.display.select(current.case.findings[0].id)
+
     def _show(self, node: Node) -> None:
         views.show_volume(self.scene, node, tuple(layouts.ORTHOGONAL))
         for event in (node.TransformModifiedEvent, node.ImageDataModifiedEvent):
@@ -197,6 +208,7 @@ class Workspace:
         if current := self.cases.of(node):
             self.attempt(current.take_edits)
             self.display.show(node, self.cases.volumes.of(node), current)
+            self._measure(current)
 
     def _notify(self) -> None:
         for observer in self.on_change:
