@@ -18,15 +18,13 @@ def save(picture: Image.Image, path: Path) -> None:
 
 
 def draw_icon() -> None:
-    """A sac on a fork, drawn large and reduced for smooth edges."""
+    """A sac on the bend of an artery, drawn large and reduced for smooth edges."""
     icon = Image.new("RGBA", (1024, 1024))
     pen = ImageDraw.Draw(icon)
     pen.rounded_rectangle((0, 0, 1023, 1023), 180, fill="#1c2430")
-    pen.ellipse((322, 150, 702, 530), fill="#ffd600")
-    for end, width in (((512, 900), 150), ((150, 470), 110), ((874, 470), 110)):
-        pen.line(((512, 600), end), "#d8654f", width)
-        for centre in ((512, 600), end):
-            pen.circle(centre, width / 2, "#d8654f")
+    pen.circle((640, 380), 200, "#ffd600")
+    for along in (step / 200 for step in range(201)):
+        pen.circle((150 + 724 * along, 600 + 700 * (along - 0.62) ** 2), 85, "#d8654f")
     icon.resize((128, 128), Image.Resampling.LANCZOS).save(ICONS / "UIADetection.png", optimize=True)
 
 
@@ -38,7 +36,7 @@ def take_pictures() -> None:
     application.settle()
     panel.advanced.fields["method"].value = Parameters().detection.method
     reader.click(panel.scan.detect)
-    while not reader.status.startswith("Tracing"):
+    while reader.workspace.run and not reader.status.startswith("Tracing"):
         application.settle()
     save(panel_picture(application).crop((0, 0, desktop.PANEL_SIZE[0], 165)), IMAGES / "detecting.png")
     reader.finish_run()
