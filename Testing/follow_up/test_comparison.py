@@ -21,7 +21,7 @@ from UIADetectionLib.follow_up.visit import check_headers
 from UIADetectionLib.itk_images import to_image
 from UIADetectionLib.sacs.isolation import isolate_sac
 from UIADetectionLib.vessels.arteries import Arteries
-from UIADetectionLib.volume import Grid
+from UIADetectionLib.volume import Grid, Volume
 from UIADetectionLib.voxel_set import VoxelSet
 
 MOVE = np.eye(4)
@@ -90,6 +90,16 @@ def test_a_sac_beyond_the_earlier_slab_is_not_called_new():
     slab = VoxelSet.from_dense(mask.dense()[:top], Grid((top, *mask.grid.shape[1:]), mask.grid.affine))
     (pair,) = compare(Visit(Arteries.from_mask(slab), (), "mra"), visit(5, later=True)).pairs
     assert (pair.verdict, pair.growth_mm) == ("not covered", None)
+
+
+def test_blank_padding_is_not_coverage():
+    grid = visit(5).arteries.grid
+    blood = visit(5).arteries.mask.dense()
+    voxels = np.random.default_rng(0).integers(200, 260, grid.shape) + 800 * blood
+    voxels[int(grid.to_index(3 * Z)[0]) :] = 0
+    arteries = Arteries.from_mask(VoxelSet.from_dense(voxels > 600, grid))
+    earlier = Visit(arteries, (), "mra", volume=Volume.standard(voxels, grid.affine))
+    assert compare(earlier, visit(5, later=True)).pairs[0].verdict == "not covered"
 
 
 def test_another_tree_is_refused():

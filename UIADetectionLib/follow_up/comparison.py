@@ -83,7 +83,7 @@ def compare(earlier: Visit, later: Visit) -> Comparison:
     for before, after in _matched(earlier.findings, later.findings, forward):
         old, old_arteries = _spot(earlier, before, after, back)
         new, new_arteries = _spot(later, after, before, forward)
-        if _covered(old, later.arteries.grid, forward) and _covered(new, earlier.arteries.grid, back):
+        if _covered(old, later.field_of_view, forward) and _covered(new, earlier.field_of_view, back):
             larger = advance(new.outline, new_arteries, old_arteries, back) if new.outline else 0.0
             smaller = advance(old.outline, old_arteries, new_arteries, forward) if old.outline else 0.0
             pairs.append(_judged(old, new, larger, smaller, error))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from ..errors import InputError
 from ..files.reading import Identity
 from ..findings import Finding
 from ..vessels.arteries import Arteries
-from ..volume import Modality, Volume
+from ..vessels.intensities import content_of
+from ..volume import Grid, Modality, Volume
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,11 @@ class Visit:
     volume: Volume | None = None
     """With it, a sac too dim for the artery mask can still be traced from the other scan."""
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def field_of_view(self) -> Grid:
+        """Without blank padding, in which every sac would look absent."""
+        return content_of(self.volume).grid if self.volume else self.arteries.grid
 
 
 def check_headers(earlier: Identity, later: Identity) -> tuple[str, ...]:

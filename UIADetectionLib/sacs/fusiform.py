@@ -13,11 +13,11 @@ LEAST_STRAIGHTNESS = 0.2
 MOST_ECCENTRICITY = 0.7
 
 
-def fusiform_axis(arteries: Arteries, wall: Surface, openings: list[Opening], voxels: VoxelSet) -> Array | None:
+def fusiform_axis(arteries: Arteries, wall: Surface, voxels: VoxelSet) -> Array | None:
     """The direction from inlet to outlet, where an artery enters at one end and a like one leaves at the other."""
-    if len(openings) < 2:
+    if len(wall.openings) < 2:
         return None
-    (inlet, outlet), centre = openings[:2], voxels.centre
+    (inlet, outlet), centre = wall.openings[:2], voxels.centre
     axis = unit(outlet.centre - inlet.centre)
     radius = np.linalg.norm(np.cross(wall.points - centre, axis), axis=1).max()
     alike = outlet.diameter >= LEAST_OPENING_RATIO * inlet.diameter

@@ -98,16 +98,15 @@ def _measured(arteries: Arteries, wall: Surface, solid: Surface, voxels: VoxelSe
     volume, centre = solid.solid
     if volume < SMALLEST_VOLUME_MM3 or not len(voxels):
         raise InputError("What was outlined here is too small or too thin to measure.")
-    openings = [each for each in wall.openings if _at_edge(arteries.grid, each.rim).mean() < 0.5]
-    opening = openings[0] if openings else None
-    along = fusiform_axis(arteries, wall, openings, voxels) if may_be_fusiform else None
+    opening = wall.openings[0] if wall.openings else None
+    along = fusiform_axis(arteries, wall, voxels) if may_be_fusiform else None
     neck = opening if along is None else None
     parent = parent_diameter(arteries, solid, opening) if opening else None
     values, ends, plane = measure(wall, solid, neck, neck.normal if neck else along, parent)
-    values["at_scan_edge"] = bool(_at_edge(arteries.grid, solid.points).any())
+    values["at_scan_edge"] = _at_edge(arteries.grid, solid.points)
     return Sac(voxels, centre, "saccular" if along is None else "fusiform", plane, values, ends)
 
 
-def _at_edge(grid: Grid, points: Array) -> Array:
+def _at_edge(grid: Grid, points: Array) -> bool:
     index, margin = grid.to_index(points), EDGE_MM / grid.spacing - 0.5
-    return np.asarray(((index < margin) | (index > np.array(grid.shape) - 1 - margin)).any(axis=1))
+    return bool(((index < margin) | (index > np.array(grid.shape) - 1 - margin)).any())

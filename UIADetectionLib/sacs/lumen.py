@@ -41,19 +41,24 @@ class Lumen:
 
     @classmethod
     def around(cls, arteries: Arteries, centre: Array, reach: float, step: float) -> Lumen:
-        """The samples lie on a lattice fixed to the scan, so the wall does not move with `centre`."""
+        """The samples lie on a lattice fixed to the scan, so the wall does not move with `centre`.
+
+        Beyond the scan is tissue, so a sac that its edge cuts is still closed.
+        """
         scan = arteries.grid
         strides = step / scan.spacing
-        middle = np.clip(scan.to_index(centre), 0, np.array(scan.shape) - 1)
-        first = np.ceil(np.maximum(middle - reach / scan.spacing, -0.5) / strides)
-        last = np.floor(np.minimum(middle + reach / scan.spacing, np.array(scan.shape) - 0.5) / strides)
+        middle = scan.to_index(centre)
+        first, last = np.ceil((middle - reach / scan.spacing) / strides), (middle + reach / scan.spacing) // strides
         sigmas = np.maximum(MASK_BLUR_VOXELS if arteries.is_binary else SCAN_BLUR_VOXELS, 0.6 * strides)
-        box = scan.box(first * strides - 4 * sigmas, last * strides + 4 * sigmas)
+        starts = np.floor(first * strides - 4 * sigmas).astype(int)
+        stops = np.ceil(last * strides + 4 * sigmas).astype(int) + 1
+        box = scan.box(starts, stops - 1)
         matrices = []
-        for low, high, stride, sigma, part in zip(first, last, strides, sigmas, box, strict=True):
-            targets, size = np.arange(low, high + 1) * stride - part.start, part.stop - part.start
+        for axis, (start, sigma, part) in enumerate(zip(starts, sigmas, box, strict=True)):
+            targets, size = np.arange(first[axis], last[axis] + 1) * strides[axis] - start, stops[axis] - start
             # One Gaussian would shrink whatever is convex. This pair has no second moment, so it does not.
-            matrices.append(2 * gaussian_rows(targets, size, sigma) - gaussian_rows(targets, size, sigma * 2**0.5))
+            rows = 2 * gaussian_rows(targets, size, sigma) - gaussian_rows(targets, size, sigma * 2**0.5)
+            matrices.append(rows[:, np.arange(part.start, part.stop) - start])
         field = along_axes(arteries.field(box), matrices)
         affine = scan.affine.copy()
         affine[:3, :3] *= strides
