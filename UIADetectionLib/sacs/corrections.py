@@ -85,7 +85,7 @@ def _as_outlined(arteries: Arteries, outline: VoxelSet) -> Arteries:
     labels = ndimage.label(arteries.mask.dense(box) & ~outline.dense(box))[0]
     leaving = np.concatenate([labels.take([0, -1], axis).ravel() for axis in range(3)])
     if not leaving.any():  # A short segment of artery ends inside the box.
-        leaving = np.bincount(labels.ravel(), labels.ravel() > 0).argmax(keepdims=True)
+        leaving = np.bincount(labels.ravel(), labels.ravel() > 0).argmax(axis=0, keepdims=True)
     erased = VoxelSet.from_dense((labels > 0) & ~np.isin(labels, leaving), arteries.grid, box)
     kept = ~np.isin(arteries.band.flat, erased.flat, assume_unique=True)
     return Arteries(arteries.band.subset(kept), arteries.fill[kept]).including(outline)
