@@ -14,8 +14,9 @@ from scipy.special import expit
 from ..cores import available_threads
 from ..findings import Mark
 from ..vessels.tree import Tree
-from ..volume import Array, Grid
+from ..volume import Array
 from ..voxel_set import VoxelSet
+from .context import discount
 from .model_format import SCOUT_POOLING, VOXEL_MM
 from .preprocessing import NetworkInput
 from .tiles import Tile, tile_at, tiles_along
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .model import Model
 
 _SWEEP_CORE, _SWEEP_MARGIN = 128, 14
-_WEAKEST_SUSPECT = -3.0
+_WEAKEST_SUSPECT = -3.5
 _MOST_SUSPECTS = 14
 _MOST_THREADS = 4
 _SUSPECT_SPACING_MM = 4.0
@@ -32,11 +33,9 @@ _FURTHEST_FROM_WALL_MM = 4.0
 _CLOSE_TILE, _WIDE_TILE = 48, 80
 # In pairs that balance each axis, so that the first two and the first four are fair samples of all eight.
 _MIRRORS = ((), (0, 1, 2), (0, 1), (2,), (0, 2), (1,), (1, 2), (0,))
-# After this many mirrors, a logit this far from the operating point will not cross it.
-_SETTLED = {1: 3.0, 2: 2.0, 4: 1.0}
+# After this many mirrors, a logit outside this range about the operating point will not cross it.
+_SETTLED = {1: (-2.3, 4.5), 2: (-1.5, 3.5), 4: (-0.8, 2.0)}
 _LOWEST_SCORE = 0.05
-# Where the scan ends, the stump of any branch looks like a sac.
-_CUT_PENALTY = 2.0
 
 
 def find_marks(scan: NetworkInput, tree: Tree, model: Model) -> tuple[Mark, ...]:
@@ -46,7 +45,7 @@ def find_marks(scan: NetworkInput, tree: Tree, model: Model) -> tuple[Mark, ...]
     with ThreadPoolExecutor(min(available_threads(), _MOST_THREADS)) as pool:
         tiles = tiles_along(lattice, tree.points, _SWEEP_CORE, _SWEEP_MARGIN, SCOUT_POOLING)
         suspects = list(_suspects(scan, tree, pool.map(lambda tile: _peaks(scan, tile, model), tiles)))
-        looks = [pool.submit(_examine, scan, lattice, point, model) for point in suspects]
+        looks = [pool.submit(_examine, scan, tree, point, model) for point in suspects]
         # Taken in order, so that the number of threads cannot change the result.
         for row, look in enumerate(looks):
             if not any(mark.voxels.holds(suspects[row]) for mark in marks) and (mark := look.result()):
@@ -80,7 +79,8 @@ def _peaks(scan: NetworkInput, tile: Tile, model: Model) -> tuple[Array, Array]:
     return tile.grid.to_lps(np.argwhere(is_peak) * step + (step - 1) / 2), logits[is_peak]
 
 
-def _examine(scan: NetworkInput, lattice: Grid, point: Array, model: Model, size: int = _CLOSE_TILE) -> Mark | None:
+def _examine(scan: NetworkInput, tree: Tree, point: Array, model: Model, size: int = _CLOSE_TILE) -> Mark | None:
+    lattice = scan.grid.respaced(VOXEL_MM)
     tile = tile_at(lattice, point, size)
     values, total = tile.read(scan), np.zeros(tile.shape, np.float32)
     reach = round(_SUSPECT_SPACING_MM * 0.75 / VOXEL_MM)
@@ -88,7 +88,8 @@ def _examine(scan: NetworkInput, lattice: Grid, point: Array, model: Model, size
     for count, axes in enumerate(_MIRRORS, 1):
         total += np.flip(model.outline(np.flip(values, axes)), axes)
         strength = float(total[middle].max()) / count - model.facts.operating_logit
-        if abs(strength) > _SETTLED.get(count, np.inf):
+        low, high = _SETTLED.get(count, (-np.inf, np.inf))
+        if not low < strength < high:
             break
     if expit(strength) < _LOWEST_SCORE:
         return None
@@ -99,14 +100,12 @@ def _examine(scan: NetworkInput, lattice: Grid, point: Array, model: Model, size
     pieces = ndimage.label(logits > min(0.0, logits[tuple(peak)] - 1.5))[0]
     index = np.argwhere(pieces == pieces[tuple(peak)])
     if size < _WIDE_TILE and strength > 0 and np.ptp(index, axis=0).max() > size * 0.55:
-        wider = _examine(scan, lattice, tile.grid.to_lps(index.mean(axis=0)), model, _WIDE_TILE)
+        wider = _examine(scan, tree, tile.grid.to_lps(index.mean(axis=0)), model, _WIDE_TILE)
         if wider and wider.score > 0.5:
             return wider
     index = index[lattice.contains(index + tile.start)] + tile.start
     if not len(index):
         return None
-    if not (lattice.contains(index - 1) & lattice.contains(index + 1)).all():
-        strength -= _CUT_PENALTY
-    return Mark(
-        VoxelSet(lattice, np.ravel_multi_index(tuple(index.T), lattice.shape)), float(expit(strength)), "network"
-    )
+    voxels = VoxelSet(lattice, np.ravel_multi_index(tuple(index.T), lattice.shape))
+    score = float(expit(strength - discount(voxels, tree, scan.is_mask)))
+    return Mark(voxels, score, "network") if score >= _LOWEST_SCORE else None
