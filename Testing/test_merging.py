@@ -25,6 +25,11 @@ def test_overlapping_marks_are_one_finding():
     assert both == {0: ("candidate", ("morphometry", "network"))}
 
 
+def test_agreement_promotes_a_borderline_mark():
+    borderline, cluster = [mark(0, 10, 0.3)], [mark(5, 30, 0.6, "morphometry")]
+    assert listed(borderline)[0][0] == "low_confidence" and listed(borderline, cluster)[0][0] == "candidate"
+
+
 def test_a_cluster_that_the_network_doubts_is_second_tier():
     assert listed([], [mark(5, 30, 0.99, "morphometry")]) == {5: ("low_confidence", ("morphometry",))}
 

@@ -1,6 +1,7 @@
 """Two detectors, one list."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .findings import Finding, Mark
 from .parameters.sensitivity import PAPER_V_MIN, Sensitivity
@@ -9,6 +10,8 @@ from .parameters.sensitivity import PAPER_V_MIN, Sensitivity
 _SECOND_TIER_SHARE = 0.4
 # What a cluster that the network did not see can score at most.
 _DOUBTED_CLUSTER_SCORE = 0.1
+# The detectors mostly err in different places, so agreement multiplies a mark's odds.
+_AGREEMENT_ODDS = 4.0
 
 
 def clusters_alone(clusters: Sequence[Mark]) -> list[Finding]:
@@ -25,6 +28,8 @@ def merged(network_marks: Sequence[Mark], clusters: Sequence[Mark], sensitivity:
         joined.update(agreeing)
         if agreeing or (mark.voxels.volume_mm3 >= smallest and mark.score >= _SECOND_TIER_SHARE * confident):
             giants = [cluster for cluster in agreeing if cluster.beyond_doubt]
+            odds = _AGREEMENT_ODDS if agreeing else 1
+            mark = replace(mark, score=odds * mark.score / (odds * mark.score + (1 - mark.score)))
             best = max([mark, *giants], key=lambda each: each.score)
             findings.append(
                 Finding(

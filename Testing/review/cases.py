@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from UIADetectionLib.findings import Mark
+from UIADetectionLib.measured_marks import MeasuredMarks
 from UIADetectionLib.parameters import Parameters, Sensitivity
 from UIADetectionLib.pipeline import analyse
 from UIADetectionLib.review.case import Case
@@ -28,7 +29,7 @@ def _analysis():
 
 
 def real_analysis():
-    return replace(_analysis(), sacs=[])
+    return replace(_analysis(), measured=MeasuredMarks())
 
 
 def ball(centre, radius):

@@ -1,4 +1,4 @@
-"""CPU time and peak memory of the morphometry method as scans grow, on simulated heads. Linux and macOS only.
+"""CPU time and peak memory of a default detection as scans grow, on simulated heads. Linux and macOS only.
 
 python -m Testing.validation.limits DATA_FOLDER SCRATCH_FOLDER [NAME...]
 """
@@ -59,7 +59,7 @@ def measure(data, folder, name):
         with ProcessPoolExecutor(1, get_context("spawn")) as writer:
             writer.submit(write_scan, data, path, name, shape).result()
     command = [sys.executable, "-m", "UIADetectionLib.cli", "detect", path, "-o", folder / "out", "--redo"]
-    command += ["--method", "morphometry", *flags]
+    command += flags
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, _, usage = os.wait4(process.pid, 0)
     record = json.loads((folder / "out" / name / "findings.json").read_bytes())

@@ -8,7 +8,7 @@ from ..voxel_set import VoxelSet
 _AT_SCAN_EDGE = 2.0
 _CALIBRE_REACH_MM = 8.0
 _ON_THIN_ARTERY = ([0.9, 1.2], [1.5, 0.0])
-_ON_A_MASK = ([3.0, 20.0], [2.5, 0.8])
+_ON_A_MASK = ([3.0, 10.0], [2.5, 0.2])
 
 
 def discount(voxels: VoxelSet, tree: Tree, on_mask: bool) -> float:
