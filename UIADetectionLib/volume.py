@@ -97,7 +97,7 @@ def reordered(voxels: Array, grid: Grid, like: Grid) -> tuple[Array, Grid]:
     cosines = (like.affine[:3, :3] / like.spacing).T @ (grid.affine[:3, :3] / grid.spacing)
     order = max(permutations(range(3)), key=lambda axes: np.abs(cosines[range(3), axes]).sum())
     voxels, affine = voxels.transpose(order), grid.affine[:, [*order, 3]].astype(float)
-    for axis in np.flatnonzero(cosines[range(3), order] < 0):
+    for axis in np.flatnonzero(cosines[range(3), order] < 0).tolist():
         voxels = np.flip(voxels, axis)
         affine[:3, 3] += affine[:3, axis] * (voxels.shape[axis] - 1)
         affine[:3, axis] *= -1

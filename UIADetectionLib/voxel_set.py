@@ -27,6 +27,11 @@ class VoxelSet:
             flat = np.ravel_multi_index(tuple(index), grid.shape)
         return cls(grid, flat)
 
+    @classmethod
+    def from_index(cls, index: Array, grid: Grid) -> VoxelSet:
+        """From rows of [k, j, i] that are already in ascending order."""
+        return cls(grid, np.asarray(np.ravel_multi_index(tuple(index.T), grid.shape)))
+
     def __len__(self) -> int:
         return len(self.flat)
 

@@ -106,6 +106,6 @@ def _examine(scan: NetworkInput, tree: Tree, point: Array, model: Model, size: i
     index = index[lattice.contains(index + tile.start)] + tile.start
     if not len(index):
         return None
-    voxels = VoxelSet(lattice, np.ravel_multi_index(tuple(index.T), lattice.shape))
+    voxels = VoxelSet.from_index(index, lattice)
     score = float(expit(strength - discount(voxels, tree, scan.is_mask)))
     return Mark(voxels, score, "network") if score >= _LOWEST_SCORE else None

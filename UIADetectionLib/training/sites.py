@@ -46,7 +46,7 @@ def _junctions(tree: Tree, random: np.random.Generator) -> tuple[Array, Array, A
     arms: dict[int, list[tuple[float, Array]]] = {}
     for branch in tree.branches:
         for path in (branch, branch[::-1]):
-            ahead = path[min(np.searchsorted(_along(tree.points[path]), 1.6 * _TANGENT_REACH_MM), len(path) - 1)]
+            ahead = path[np.abs(_along(tree.points[path]) - 1.6 * _TANGENT_REACH_MM).argmin()]
             arms.setdefault(path[0], []).append((tree.radii[ahead], _unit(tree.points[ahead] - tree.points[path[0]])))
     rows, directions = [], []
     for row, own in arms.items():

@@ -148,4 +148,5 @@ def _optimiser(weights: list[torch.nn.Parameter], recipe: Recipe) -> torch.optim
     if recipe.optimiser == "nesterov":
         return torch.optim.SGD(weights, momentum=0.6, nesterov=True, weight_decay=recipe.l2)
     kernels, others = ([weight for weight in weights if (weight.ndim > 1) == wanted] for wanted in (True, False))
-    return torch.optim.AdamW([{"params": kernels}, {"params": others, "weight_decay": 0}], weight_decay=recipe.l2)
+    groups: list[dict[str, Any]] = [{"params": kernels}, {"params": others, "weight_decay": 0}]
+    return torch.optim.AdamW(groups, weight_decay=recipe.l2)

@@ -48,7 +48,7 @@ class Arteries:
         if grid.shape == self.grid.shape:
             return self
         index = self.band.index - [part.start for part in box]
-        return Arteries(VoxelSet(grid, np.ravel_multi_index(tuple(index.T), grid.shape)), self.fill)
+        return Arteries(VoxelSet.from_index(index, grid), self.fill)
 
     def including(self, extra: VoxelSet) -> Arteries:
         """These arteries and more voxels, such as a dim sac that the threshold lost."""

@@ -59,7 +59,7 @@ class Content:
         if grid.shape == self.grid.shape:
             return VoxelSet(grid, voxels.flat)
         index = voxels.index + [part.start for part in self.box]
-        return VoxelSet(grid, np.ravel_multi_index(tuple(index.T), grid.shape))
+        return VoxelSet.from_index(index, grid)
 
 
 @dataclass(frozen=True)
