@@ -9,8 +9,9 @@ from Testing.inputs.dicom_series import save_slices, slices_of
 from Testing.inputs.scans import FORMATS, restacked, save
 from UIADetectionLib.files.reading import read_scan
 from UIADetectionLib.pipeline import analyse
+from UIADetectionLib.sacs.isolation import isolate_sac
 from UIADetectionLib.simulation.phantom import head_phantom
-from UIADetectionLib.volume import Grid
+from UIADetectionLib.volume import Grid, Volume
 
 
 def candidates(volume):
@@ -77,6 +78,14 @@ def save_padded(path, volume, padding):
 @pytest.mark.parametrize("padding", [0, -2000, 32767, np.nan])
 def test_padding(tmp_path, head, expected, padding):
     assert_same_candidates(save_padded(tmp_path / "scan.mha", head, padding), expected)
+
+
+def test_padding_does_not_hide_that_the_scan_cuts_a_sac(tmp_path, head, expected):
+    sac = max(expected, key=lambda finding: finding.sac.measurements["max_diameter_mm"]).sac
+    cut = Volume.standard(head.voxels[: round(head.grid.to_index(sac.centre)[0]) + 3], head.grid.affine)
+    arteries = analyse(read_scan(save_padded(tmp_path / "scan.mha", cut, 0)).volume).arteries
+    assert isolate_sac(arteries, sac.centre).measurements["at_scan_edge"]
+    assert not sac.measurements["at_scan_edge"]
 
 
 @pytest.mark.parametrize("name", ["tof-circle.mha", "cta-circle.mha", "dsa-carotid-aneurysm.nrrd"])

@@ -1,5 +1,7 @@
 """A sac's wall from the neck plane or the outline that a reader gave."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import dijkstra
@@ -88,4 +90,4 @@ def _as_outlined(arteries: Arteries, outline: VoxelSet) -> Arteries:
         leaving = np.bincount(labels.ravel(), labels.ravel() > 0).argmax(axis=0, keepdims=True)
     erased = VoxelSet.from_dense((labels > 0) & ~np.isin(labels, leaving), arteries.grid, box)
     kept = ~np.isin(arteries.band.flat, erased.flat, assume_unique=True)
-    return Arteries(arteries.band.subset(kept), arteries.fill[kept]).including(outline)
+    return replace(arteries, band=arteries.band.subset(kept), fill=arteries.fill[kept]).including(outline)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..findings import NeckPlane, Sac
 from ..vessels.arteries import Arteries
-from ..volume import Array, Grid
+from ..volume import Array
 from ..voxel_set import VoxelSet
 from .corrections import wall_above, wall_of_outline
 from .estimate import NO_SAC
@@ -103,10 +103,11 @@ def _measured(arteries: Arteries, wall: Surface, solid: Surface, voxels: VoxelSe
     neck = opening if along is None else None
     parent = parent_diameter(arteries, solid, opening) if opening else None
     values, ends, plane = measure(wall, solid, neck, neck.normal if neck else along, parent)
-    values["at_scan_edge"] = _at_edge(arteries.grid, solid.points)
+    values["at_scan_edge"] = _at_edge(arteries, solid.points)
     return Sac(voxels, centre, "saccular" if along is None else "fusiform", plane, values, ends)
 
 
-def _at_edge(grid: Grid, points: Array) -> bool:
-    index, margin = grid.to_index(points), EDGE_MM / grid.spacing - 0.5
-    return bool(((index < margin) | (index > np.array(grid.shape) - 1 - margin)).any())
+def _at_edge(arteries: Arteries, points: Array) -> bool:
+    grid = arteries.grid
+    index, (before, after) = grid.to_index(points), arteries.padding + EDGE_MM / grid.spacing - 0.5
+    return bool(((index < before) | (index > np.array(grid.shape) - 1 - after)).any())

@@ -47,22 +47,23 @@ class Lumen:
         """
         scan = arteries.grid
         strides = step / scan.spacing
-        middle = scan.to_index(centre)
+        middle = scan.to_index(centre) - arteries.anchor
         first, last = np.ceil((middle - reach / scan.spacing) / strides), (middle + reach / scan.spacing) // strides
         sigmas = np.maximum(MASK_BLUR_VOXELS if arteries.is_binary else SCAN_BLUR_VOXELS, 0.6 * strides)
-        starts = np.floor(first * strides - 4 * sigmas).astype(int)
-        stops = np.ceil(last * strides + 4 * sigmas).astype(int) + 1
+        corner, counts = arteries.anchor + first * strides, last - first + 1
+        starts = np.floor(corner - 4 * sigmas).astype(int)
+        stops = np.ceil(corner + (counts - 1) * strides + 4 * sigmas).astype(int) + 1
         box = scan.box(starts, stops - 1)
         matrices = []
         for axis, (start, sigma, part) in enumerate(zip(starts, sigmas, box, strict=True)):
-            targets, size = np.arange(first[axis], last[axis] + 1) * strides[axis] - start, stops[axis] - start
+            targets, size = corner[axis] + np.arange(counts[axis]) * strides[axis] - start, stops[axis] - start
             # One Gaussian would shrink whatever is convex. This pair has no second moment, so it does not.
             rows = 2 * gaussian_rows(targets, size, sigma) - gaussian_rows(targets, size, sigma * 2**0.5)
             matrices.append(rows[:, np.arange(part.start, part.stop) - start])
         field = along_axes(arteries.field(box), matrices)
         affine = scan.affine.copy()
         affine[:3, :3] *= strides
-        affine[:3, 3] = scan.to_lps(first * strides)
+        affine[:3, 3] = scan.to_lps(corner)
         return cls(Grid(field.shape, affine), field, float((sigmas * scan.spacing).mean()))
 
     @property

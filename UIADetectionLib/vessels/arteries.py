@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import dataclasses
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +21,8 @@ class Arteries:
     band: VoxelSet
     fill: Array
     """uint8 for each voxel of the band: 0 is tissue, 255 is blood, and `WALL` or more is inside the artery."""
+    padding: Array = dataclasses.field(default_factory=lambda: np.zeros((2, 3), int))
+    """How many blank slices lie before, and after, what was scanned along each axis."""
 
     @classmethod
     def from_mask(cls, mask: VoxelSet) -> Arteries:
@@ -37,6 +40,11 @@ class Arteries:
     def is_binary(self) -> bool:
         """True for a supplied mask, whose walls are staircases."""
         return bool((self.fill == 255).all())
+
+    @cached_property
+    def anchor(self) -> Array:
+        """An index that keeps its place in the anatomy when blank borders are added to the image."""
+        return np.asarray(self.band.index.min(axis=0) if self.is_binary and len(self.band) else self.padding[0])
 
     def field(self, box: Box) -> Array:
         """A dense float32 crop from 0 to 1, with the wall at 0.5."""
@@ -58,4 +66,4 @@ class Arteries:
         kept = ~np.isin(self.band.flat, added, assume_unique=True)
         flat, fill = self.band.flat[kept], self.fill[kept]
         rows = np.searchsorted(flat, added)
-        return Arteries(VoxelSet(self.grid, np.insert(flat, rows, added)), np.insert(fill, rows, 255))
+        return replace(self, band=VoxelSet(self.grid, np.insert(flat, rows, added)), fill=np.insert(fill, rows, 255))

@@ -54,6 +54,10 @@ class Content:
             found.append(np.flatnonzero(voxels[start : start + step[0]] > plane) + start * plane.size)
         return VoxelSet(self.grid, np.concatenate(found))
 
+    def padding(self, grid: Grid) -> Array:
+        """The slices of the whole scan that lie before it, and after it, along each axis."""
+        return np.array([(part.start, size - part.stop) for part, size in zip(self.box, grid.shape, strict=True)]).T
+
     def placed(self, voxels: VoxelSet, grid: Grid) -> VoxelSet:
         """Voxels of this content, on the grid of the whole scan."""
         if grid.shape == self.grid.shape:

@@ -43,16 +43,19 @@ def segment_arteries(volume: Volume, modality: Modality, settings: Segmentation)
     # The paper has no test of whether a scan is an angiogram, so this runs for its method too.
     mask, warnings = adaptive_mask(walls, levels, modality, settings)
     blood = levels.tissue + walls.blood.contrast
+    # Around vessels that stand alone, the blank is background and not the end of the scan.
+    padding = content.padding(volume.grid) * (not levels.is_blanked)
     if settings.thresholding == "lognormal":
         histogram = Histogram.of(content.voxels, levels, modality, settings)
         histogram = replace(histogram, threshold=global_threshold(content, histogram, settings))
         if published := published_mask(content, histogram, settings):
-            arteries = Arteries.from_mask(content.placed(published, volume.grid))
+            arteries = replace(Arteries.from_mask(content.placed(published, volume.grid)), padding=padding)
             return Segmented(arteries, histogram, levels.tissue, blood, warnings)
         warnings += (NO_PUBLISHED_TREE,)
     mask = united(mask, holes(mask).flat)
     band = grown(mask)
-    arteries = Arteries(content.placed(band, volume.grid), _stored(walls.measure(band)[0], members(mask, band.flat)))
+    fill = _stored(walls.measure(band)[0], members(mask, band.flat))
+    arteries = Arteries(content.placed(band, volume.grid), fill, padding)
     histogram = Histogram.of(sampled(content.voxels), levels, modality, settings)
     histogram = replace(histogram, threshold=levels.tissue + walls.blood.lowest_wall)
     return Segmented(arteries, histogram, levels.tissue, blood, warnings)
