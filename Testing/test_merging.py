@@ -42,7 +42,7 @@ def test_a_giant_stays_a_candidate_whatever_the_network_says():
 
 def test_v_min_scales_the_networks_volume_limit():
     small = [mark(0, 5, 0.9)]
-    assert listed(small) and not listed(small, v_min=60)
+    assert listed(small) and not listed(small, v_min=120)
 
 
 def test_a_cluster_does_not_join_two_sacs():

@@ -75,6 +75,12 @@ def write_phantom(shape, path):
     scans.write_phantom(shape, path)
 
 
+def write_moved(scan, path):
+    from Testing.benchmark import scans
+
+    scans.write_moved(scan, path)
+
+
 def accept_something(folder):
     """So that there is a finding to export."""
     from UIADetectionLib.files.results import read_case, save_as_made
@@ -93,7 +99,8 @@ def one_scan(scan, out, baseline):
     row["report"] = command("report", folder)[0]
     if found := json.loads((folder / "findings.json").read_bytes())["candidates"]:
         row["measure"] = command("measure", scan, "--at", ",".join(map(str, found[0]["position_lps_mm"])))[0]
-    row["compare"] = command("compare", folder, folder, repeats=1)[0]
+    apart(write_moved, scan, out / "moved.nii.gz")
+    row["compare_two_scans"] = command("compare", scan, out / "moved.nii.gz", repeats=1)[0]
     row |= apart(panel, scan)
     row["panel_over_detect"] = row["panel_detect_to_filled_scene"] / row["detect"]
     if scan.is_dir():

@@ -2,9 +2,12 @@
 
 import numpy as np
 import SimpleITK as sitk
+from scipy.spatial.transform import Rotation
 
+from UIADetectionLib.files.reading import read_scan
 from UIADetectionLib.itk_images import to_image
 from UIADetectionLib.simulation.phantom import head_phantom
+from UIADetectionLib.volume import Grid
 
 NOISE = 20
 
@@ -22,3 +25,11 @@ def write_resampled(head, shape, path, signed=False):
 
 def write_phantom(shape, path):
     write_resampled(head_phantom(spacing=0.4).volume, shape, path)
+
+
+def write_moved(scan, path):
+    """A second visit: the same scan with the head turned and shifted."""
+    volume, motion = read_scan(scan).volume, np.eye(4)
+    motion[:3] = np.c_[Rotation.from_euler("xz", [5, -3], degrees=True).as_matrix(), [4, -7, 10]]
+    grid = Grid(volume.grid.shape, motion @ volume.grid.affine)
+    sitk.WriteImage(to_image(volume.voxels, grid), path, compressionLevel=1)

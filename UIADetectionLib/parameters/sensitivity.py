@@ -32,7 +32,7 @@ class Sensitivity(Group):
         limits=(0, 1),
     )
     network_v_min: float = parameter(
-        2.0,
+        1.0,
         "Network volume limit",
         "Smallest network detection that is kept when V_min is 18.8 mm³. The published limits are 0, 5, 6 and 7.",
         unit="mm³",
