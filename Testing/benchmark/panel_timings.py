@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+import vtk  # noqa: F401  Slicer has loaded it before any module; here the first mouse event would.
+
 from Testing.panel.reader import Reader
 from Testing.slicer_adapter import desktop
 from UIADetectionLib.files.reading import read_scan

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from dataclasses import replace
 from importlib.metadata import version
@@ -168,3 +169,15 @@ def test_a_copy_left_by_a_crash_of_slicer_is_deleted_by_a_later_run(reader, tmp_
     reader.click(reader.panel.scan.detect)
     reader.click(reader.panel.header.cancel)
     assert not leftovers()
+
+
+def test_cancel_ends_a_child_that_warns_before_it_starts(reader, leftovers, tmp_path, monkeypatch):
+    launcher = tmp_path / "PythonSlicer"
+    launcher.write_text(f'#!/bin/sh\necho warning\nsleep 1.5\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    reader.load(scan())
+    reader.click(reader.panel.scan.detect)
+    child = reader.workspace.run.child
+    reader.click(reader.panel.header.cancel)
+    assert not is_alive(child._pid) and not leftovers()

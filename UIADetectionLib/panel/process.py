@@ -30,8 +30,8 @@ class PythonProcess:
     def wait(self) -> None:
         self._process.waitForFinished(-1)
 
-    def wait_for_output(self) -> None:
-        self._process.waitForReadyRead(START_LIMIT_MS)
+    def wait_for_output(self) -> bool:
+        return bool(self._process.waitForReadyRead(START_LIMIT_MS))
 
     def kill(self) -> None:
         # A launcher ends by itself just after its child, and only then has Windows let go of the child's files.

@@ -30,7 +30,8 @@ class Process(Protocol):
 
     def wait(self) -> None: ...
 
-    def wait_for_output(self) -> None: ...
+    def wait_for_output(self) -> bool:
+        """False when no more is coming."""
 
     def kill(self) -> None: ...
 
@@ -86,8 +87,8 @@ class Child:
     def cancel(self) -> None:
         if self.running:
             self.running = False
-            if self._pid is None:
-                self._process.wait_for_output()
+            while self._pid is None and self._process.wait_for_output():
+                pass  # Its line may come in pieces, or after a library's warning.
             if self._pid is not None:
                 with suppress(OSError):  # It has just ended.
                     os.kill(self._pid, signal.SIGTERM)

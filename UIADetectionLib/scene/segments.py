@@ -65,7 +65,8 @@ def draw_findings(node: Node, case: Case, outlines: dict[str, VoxelSet]) -> None
     """One segment a finding, under its id. Only what changed is touched, and the user's own segments never are."""
     segmentation, display = node.GetSegmentation(), node.GetDisplayNode()
     _set_grid(segmentation, case.analysis.grid)
-    with modifying(display):
+    # Otherwise every view rebuilds its list of segments for each one that is added.
+    with modifying(display), modifying(node):
         for id in _our_segments(segmentation).keys() - outlines.keys():
             segmentation.RemoveSegment(id)
         for finding in case.findings:
