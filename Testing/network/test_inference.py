@@ -39,6 +39,15 @@ def test_the_shipped_model_finds_the_sacs_at_any_intensity_scale(phantom, scale,
     assert_finds_exactly(found, phantom.aneurysms)
 
 
+def test_a_bright_ball_that_no_artery_feeds_is_no_candidate(phantom):
+    volume, grid = phantom.volume, phantom.volume.grid
+    points = grid.to_lps(np.moveaxis(np.indices(grid.shape), 0, -1))
+    beside_basilar = np.clip(2.7 - np.linalg.norm(points - (0.5, 1, -15.5), axis=-1), 0, 1)
+    blood = np.percentile(volume.voxels.take(phantom.arteries.flat), 90)
+    voxels = volume.voxels + beside_basilar * 0.5 * (blood - volume.voxels)
+    assert_finds_exactly(candidates(replace(volume, voxels=voxels.astype(np.float32))), phantom.aneurysms)
+
+
 def test_the_shipped_model_reads_a_vessel_mask(phantom):
     mask = Volume.standard(phantom.arteries.dense().astype(np.uint8), phantom.volume.grid.affine)
     assert_finds_exactly(candidates(mask, NETWORK.changed(vessel_mask=True)), phantom.aneurysms)

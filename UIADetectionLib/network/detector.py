@@ -107,5 +107,5 @@ def _examine(scan: NetworkInput, tree: Tree, point: Array, model: Model, size: i
     if not len(index):
         return None
     voxels = VoxelSet.from_index(index, lattice)
-    score = float(expit(strength - discount(voxels, tree, scan.is_mask)))
+    score = float(expit(strength - discount(voxels, tree, scan)))
     return Mark(voxels, score, "network") if score >= _LOWEST_SCORE else None
