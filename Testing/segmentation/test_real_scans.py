@@ -36,3 +36,8 @@ def test_real_crops_keep_their_arteries_and_a_dim_sac(data):
         mask = segment_arteries(crop.volume, "mra", Segmentation()).arteries.mask.dense()
         kept.append((mask[crop.arteries].mean(), mask[crop.sac].mean()))
     assert (np.min(kept, axis=0) > (0.93, 0.6)).all()
+
+
+def test_thick_skull_beside_a_cortical_artery_is_no_signal_void(data):
+    volume = read_scan(data / "tof-heads/images/MNI_0664.nii.gz").volume
+    assert scan_warnings(volume, segment_arteries(volume, "mra", Segmentation()).arteries, "mra") == ()

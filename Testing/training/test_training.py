@@ -72,6 +72,12 @@ def test_fine_tuning_changes_only_the_last_three_layers(labelled, tmp_path):
     assert tuned.operating_logit == shipped.operating_logit
 
 
+@pytest.mark.parametrize(("start", "warns"), [([], True), (["--fine-tune"], False)])
+def test_a_model_that_marks_nothing_comes_with_a_warning(labelled, tmp_path, capsys, start, warns):
+    assert train("--masks", labelled / "masks", "-o", tmp_path, *start, *TINY) == 0
+    assert ("pass many scans as clean" in capsys.readouterr().out) == warns
+
+
 def test_folds_test_each_patient_once_and_never_validate_on_one():
     patients = {f"P{number}" for number in range(50)}
     folds = split_patients(patients, seed=0)

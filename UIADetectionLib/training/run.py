@@ -12,6 +12,7 @@ from .export import export
 from .trainer import Plan, Trainer
 
 MODEL_NAME = "model.onnx"
+_CHECKED_PATCHES = 24
 
 
 def train(
@@ -25,7 +26,14 @@ def train(
     if not plan.recipe.grown_share and not any(len(case.lesions) for case in cases):
         raise InputError("This recipe grows no sacs, and the training cases hold no labelled aneurysm.")
     folder.mkdir(parents=True, exist_ok=True)
-    network = Trainer(cases, plan, start).run(folder / "checkpoint.pt")
+    trainer = Trainer(cases, plan, start)
+    network = trainer.run(folder / "checkpoint.pt")
+    marked = trainer.sac_peaks(_CHECKED_PATCHES) > operating_logit
+    if marked.sum() < len(marked) / 2:
+        print(
+            f"Warning: the model marks only {marked.sum()} of {len(marked)} sacs from its own training, so it would"
+            " pass many scans as clean. Train for more steps."
+        )
     facts = ModelFacts(plan.architecture, plan.width, cases[0].preprocessing, operating_logit)
     export(network, facts, folder / MODEL_NAME)
     return folder / MODEL_NAME

@@ -97,6 +97,15 @@ class Trainer:
         self._update_average()
         return loss.detach()
 
+    @torch.no_grad()
+    def sac_peaks(self, patches: int) -> Tensor:
+        """The averaged network's highest logit on each sac in some new training patches."""
+        self.simulator.generator.manual_seed(self.plan.seed)
+        batch = self.simulator.batch(patches, _PATCH)
+        on_sac = batch.label > 0.5
+        rows = on_sac.flatten(1).any(dim=1).nonzero()[:, 0]
+        return torch.tensor([self.average(batch.image[row, None, None])[0, 0][on_sac[row]].max() for row in rows])
+
     def save(self, checkpoint: Path) -> None:
         state = {name: part.state_dict() for name, part in self._stateful().items()}
         mistakes = (self.simulator.mistake_case, self.simulator.mistake_point)

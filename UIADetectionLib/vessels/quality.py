@@ -13,6 +13,8 @@ LATTICE_MM = 1.6
 MARGIN_MM = 14.0
 METAL_HU = 2900.0
 VOID_MM3 = (100.0, 15_000.0)
+FLATTEST_VOID = 3.0
+"""Longest over shortest extent. A thick patch of skull is a plate."""
 
 
 def scan_warnings(volume: Volume, arteries: Arteries, modality: Modality | None) -> tuple[str, ...]:
@@ -68,6 +70,9 @@ def _voids(values: Array, near: Array, cell_mm3: float) -> list[Array]:
     cores, _ = ndimage.label(ndimage.minimum_filter(dark, 2))
     boxes, found = ndimage.find_objects(cores), []
     for number in np.unique(cores[_widened(near, 1) & (cores > 0)]):
+        extents = [part.stop - part.start + 1 for part in boxes[number - 1]]
+        if max(extents) > FLATTEST_VOID * min(extents):
+            continue
         box = tuple(slice(part.start - 4, part.stop + 4) for part in boxes[number - 1])
         if any(
             part.start < 0 or part.stop > min(size, part.start + 30) for part, size in zip(box, dark.shape, strict=True)
